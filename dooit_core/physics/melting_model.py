@@ -9,6 +9,7 @@ from rdkit.Chem import rdFingerprintGenerator, rdMolDescriptors
 from dooit_core.arrays import Floats
 from dooit_core.chemistry.compound import molecule
 from dooit_core.resources import MODELS
+from dooit_core.trees import Trees
 
 TREES_FILE = MODELS / "physics" / "melting_point.npz"
 _COUNTED = (6, 7, 8, 9, 15, 16, 17, 35, 53)
@@ -18,12 +19,7 @@ _FRAGMENTS = rdFingerprintGenerator.GetMorganGenerator(radius=1, fpSize=1024)
 @lru_cache(maxsize=4096)
 def estimated_melting_point(smiles: str) -> float:
     """In K, from boosted trees that `rebuild.fit_melting` stored as arrays."""
-    trees, features = _trees(), melting_features(smiles)
-    nodes = trees["roots"]
-    while (trees["feature"][nodes] >= 0).any():  # a leaf is its own child
-        goes_left = features[trees["feature"][nodes]] <= trees["value"][nodes]
-        nodes = np.where(goes_left, trees["left"][nodes], trees["right"][nodes])
-    return float(trees["value"][nodes].sum(dtype=float))
+    return float(_trees().predict(melting_features(smiles)[None])[0])
 
 
 def estimated_fusion_entropy(smiles: str) -> float:
@@ -85,6 +81,5 @@ def _flexibility(structure: Chem.Mol) -> float:
 
 
 @cache
-def _trees() -> dict[str, np.ndarray]:
-    with np.load(TREES_FILE) as file:
-        return dict(file)
+def _trees() -> Trees:
+    return Trees.read(TREES_FILE)

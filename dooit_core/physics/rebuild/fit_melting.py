@@ -3,8 +3,6 @@
 python -m dooit_core.physics.rebuild.fit_melting
 """
 
-from typing import Any
-
 import lightgbm
 import numpy as np
 import pandas as pd
@@ -13,6 +11,7 @@ from dooit_core.chemistry.compound import Compound, StructureError
 from dooit_core.measurements.corpus import data_folder, is_held_out
 from dooit_core.physics.melting_model import TREES_FILE, estimated_melting_point, melting_features
 from dooit_core.physics.rebuild.card import update_card
+from dooit_core.trees import Trees
 
 _SETTINGS = {
     "objective": "huber",
@@ -44,30 +43,13 @@ def melting_points() -> pd.DataFrame:
     return grouped.agg({"smiles": "first", "melting_point_K": "median"})
 
 
-def _as_arrays(booster: lightgbm.Booster) -> dict[str, Any]:
-    nodes: list[tuple[int, float, int, int]] = []
-
-    def add(node: dict[str, Any]) -> int:
-        if "leaf_value" in node:
-            nodes.append((-1, node["leaf_value"], len(nodes), len(nodes)))
-        else:
-            children = add(node["left_child"]), add(node["right_child"])
-            nodes.append((node["split_feature"], node["threshold"], *children))
-        return len(nodes) - 1
-
-    roots = [add(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
-    table = np.array(nodes)
-    types = {"feature": np.int16, "value": np.float32, "left": np.int32, "right": np.int32}
-    return {"roots": roots} | {name: table[:, place].astype(types[name]) for place, name in enumerate(types)}
-
-
 def main() -> None:
     table = melting_points()
     is_test = table.index.map(is_held_out).to_numpy(dtype=bool)
     training, test = table[~is_test], table[is_test]
     features = np.array([melting_features(smiles) for smiles in training["smiles"]])
     booster = lightgbm.train(_SETTINGS, lightgbm.Dataset(features, training["melting_point_K"]), _TREES)
-    np.savez_compressed(TREES_FILE, **_as_arrays(booster))
+    Trees.of(booster, np.float64).write(TREES_FILE)
 
     errors = test["smiles"].map(estimated_melting_point) - test["melting_point_K"]
     scores = {
