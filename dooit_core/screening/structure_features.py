@@ -8,8 +8,8 @@ from rdkit.Chem import rdMolDescriptors
 
 from dooit_core.arrays import Floats
 from dooit_core.chemistry.compound import molecule
-from dooit_core.learning.builtin.trees import Trees
 from dooit_core.resources import MODELS
+from dooit_core.trees import Trees
 
 MODEL_FOLDER = MODELS / "catalogue"
 _GROUPS = (
@@ -59,10 +59,7 @@ def is_organic(smiles: str) -> bool:
 
 @cache
 def stored_trees(name: str) -> Trees:
-    with np.load(MODEL_FOLDER / f"{name}.npz") as arrays:
-        return Trees(
-            **{field: arrays[field] for field in arrays if field != "depth"}, depth=int(arrays["depth"])
-        )
+    return Trees.read(MODEL_FOLDER / f"{name}.npz")
 
 
 @cache

@@ -1,6 +1,6 @@
 """Fits one of the catalogue's models, and scores it on groups that it has not seen."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import lightgbm
@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 
 from dooit_core.arrays import Bools, Floats
-from dooit_core.learning.builtin.training.boosting import as_arrays
 from dooit_core.screening.structure_features import MODEL_FOLDER
+from dooit_core.trees import Trees
 
 _SETTINGS = {
     "objective": "huber",
@@ -53,8 +53,7 @@ class Task:
 def train_and_store(name: str, task: Task) -> tuple[dict[str, float], Floats]:
     """The scores, and the out-of-fold predictions behind them."""
     predicted, baseline = task.out_of_fold()
-    trees = as_arrays(task.fit(np.arange(len(task.target))))
-    np.savez_compressed(MODEL_FOLDER / f"{name}.npz", **asdict(trees))
+    Trees.of(task.fit(np.arange(len(task.target)))).write(MODEL_FOLDER / f"{name}.npz")
     errors = np.abs(predicted - task.target)[task.scored]
     scores = {
         "rows": int(task.scored.sum()),
