@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from dooit_core.api.catalogue import directory
@@ -19,11 +20,12 @@ from dooit_core.learning.studies import dataset
 from dooit_core.learning.studies.dataset import Plan
 from dooit_core.learning.studies.engine import run_study
 from dooit_core.learning.studies.estimate import duration_text, study_seconds
-from dooit_core.learning.studies.folder import FILES, MAX_NAME_LENGTH, Study, open_study
+from dooit_core.learning.studies.folder import CHECKPOINTS, FILES, MAX_NAME_LENGTH, Study, open_study
 from dooit_core.learning.studies.inputs import Sources
 from dooit_core.learning.studies.predictor import StudyPredictor
 from dooit_core.learning.studies.recipes import Recipe
 from dooit_core.learning.studies.regressors import REGRESSORS
+from dooit_core.learning.studies.report import write_report
 from dooit_core.learning.studies.settings import Settings
 from dooit_core.learning.studies.tuning import parameters_of
 from dooit_core.learning.studies.workers import default_workers
@@ -33,6 +35,7 @@ from dooit_core.workspace.store import Workspace, timestamp
 from dooit_core.workspace.studies import Listed, listed_studies, new_folder
 
 _MANY_ROWS_FOR_NUSVR = 4000
+_BASELINE_DRIFT = 0.005  # in log10 x
 
 
 def study_rows(
@@ -92,21 +95,32 @@ def train(
     settings: Settings,
     folder: str | Path,
     *,
+    wanted_kinds: Collection[str] = (),
     name: str = "",
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = lambda done, message: None,
 ) -> Study:
-    """Runs a study in this process, or resumes the same one in `folder`."""
-    study, plan = Study(Path(folder)), plan_study(workspace, table, settings)
+    """Runs a study in this process, or resumes the same one in `folder`.
+
+    The neat rows of `table` serve as anchors, whatever the `wanted_kinds`.
+    """
+    study = Study(Path(folder))
+    plan = plan_study(workspace, of_kinds(workspace, table, wanted_kinds), settings)
     _check_folder(study, plan)
+    if not study.finished:
+        progress(0.0, plan_text(plan, workers))
+        if not study.prepared:
+            _prepare(workspace, plan, study, name or study.folder.resolve().name[:MAX_NAME_LENGTH], table)
+    return finish(study.folder, workers, scheduler, progress)
+
+
+def finish(folder: Path, workers: int | None, scheduler: str | None, progress: Progress) -> Study:
+    """Runs what is left of the study in `folder`, in this process."""
+    study = Study(folder)
     if study.finished:
         study.verify()
         return study
-    progress(0.0, plan_text(plan, workers))
-    if not study.prepared:
-        _prepare(workspace, plan, study, name or study.folder.resolve().name[:MAX_NAME_LENGTH], table)
-    study = Study(study.folder)
     for note in study.about.notes:
         progress(0.0, note)
     with Job(study.folder).running() as record:
@@ -139,6 +153,33 @@ def adopt_trial(workspace: Workspace, folder: Path, fold: int, run: int, step: i
         Study(draft).write_model({**study.model, (study.settings.own_split, fold): [recipe]})
     resume_study(copy, workers=1)
     return copy
+
+
+def rescore(workspace: Workspace, folder: Path) -> Study:
+    """Compares a finished study with today's built-in model. Its own model and scores stay as they are."""
+    study = open_study(folder)
+    study.verify()
+    built_in = built_in_unaided(workspace, study.rows).log10_x.astype(np.float32)
+    study.write_table("rows", study.rows.assign(built_in=built_in))
+    write_report(Study(folder))
+    return Study(folder)
+
+
+def needs_rescoring(workspace: Workspace, folder: Path) -> bool:
+    """Whether the study's verdict speaks of another built-in model than today's."""
+    study = open_study(folder)
+    return _needs_rescoring(workspace.home, study.folder, study.stamp())
+
+
+@lru_cache(maxsize=64)
+def _needs_rescoring(home: Path, folder: Path, _stamp: object) -> bool:
+    # Two solutes are enough to tell, and each new one costs a charge surface.
+    rows = open_study(folder).rows.dropna(subset="built_in")
+    sample = rows[rows["solute_key"].isin(rows["solute_key"].unique()[:2])].drop_duplicates("system")
+    if sample.empty:
+        return False
+    today = built_in_unaided(Workspace(home), sample).log10_x
+    return not np.allclose(today, sample["built_in"], rtol=0, atol=_BASELINE_DRIFT)
 
 
 def finished_studies(workspace: Workspace) -> list[Listed]:
@@ -176,7 +217,7 @@ def _check_folder(study: Study, plan: Plan) -> None:
     if study.folder.is_file():
         raise InputError(f"{study.folder} is a file. A study needs a folder.")
     if not (study.folder / "study.json").exists():
-        if clashes := [file for file in FILES if (study.folder / file).exists()]:
+        if clashes := [file for file in (*FILES, CHECKPOINTS) if (study.folder / file).exists()]:
             raise InputError(
                 f"{study.folder} holds {clashes[0]}, which a study would overwrite. Choose another."
             )

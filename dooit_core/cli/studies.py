@@ -1,4 +1,4 @@
-"""`dooit train`."""
+"""`dooit train` and `dooit rescore`."""
 
 import time
 from dataclasses import asdict
@@ -60,17 +60,9 @@ def train(
     """Run a study on FILE, or else on the workspace's measurements; or resume the one in DIR."""
     from dooit_core.api import studies
     from dooit_core.api.measurements import read
+    from dooit_core.learning.studies.folder import Study
     from dooit_core.workspace.store import Workspace
 
-    workspace, settings = Workspace(), _settings(folder, choices | {"columns": own_columns})
-    if file:
-        reading = read(workspace, file, options=options)
-        table = reading.checked()
-        for note in reading.notes:
-            tell(note)
-        table = studies.of_kinds(workspace, table, kinds)
-    else:
-        table = studies.study_rows(workspace, wanted_kinds=kinds)
     last_report = -float("inf")
 
     def report(done: float, message: str) -> None:
@@ -79,17 +71,50 @@ def train(
             last_report = time.monotonic()
             tell(f"{done:4.0%} {message}" if done else message)
 
-    study = studies.train(
-        workspace, table, settings, folder, name=title, workers=workers, scheduler=scheduler, progress=report
-    )
+    choices["columns"] = own_columns
+    given = {name: value for name, value in choices.items() if value not in (None, ()) and value is not False}
+    if not (file or kinds or given) and Study(folder).prepared:
+        study = studies.finish(folder, workers, scheduler, report)
+    else:
+        workspace, settings = Workspace(), _settings(folder, given)
+        if file:
+            reading = read(workspace, file, options=options)
+            table = reading.checked()
+            for note in reading.notes:
+                tell(note)
+        else:
+            table = studies.study_rows(workspace, wanted_kinds=kinds)
+        study = studies.train(
+            workspace,
+            table,
+            settings,
+            folder,
+            wanted_kinds=kinds,
+            name=title,
+            workers=workers,
+            scheduler=scheduler,
+            progress=report,
+        )
     tell(f"{study.summary['verdict']}\nThe study is in {folder}; card.md describes it.")
 
 
-def _settings(folder: Path, choices: dict[str, Any]) -> Settings:
+@click.command()
+@click.argument(
+    "folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+def rescore(folders: tuple[Path, ...]) -> None:
+    """Compare the finished studies in FOLDERS with today's built-in model, and rewrite their verdicts."""
+    from dooit_core.api import studies
+    from dooit_core.workspace.store import Workspace
+
+    for folder in folders:
+        tell(f"{folder}\n{studies.rescore(Workspace(), folder).summary['verdict']}")
+
+
+def _settings(folder: Path, given: dict[str, Any]) -> Settings:
     """What is not given comes from the study in the folder, if there is one."""
     from dooit_core.learning.studies.folder import Study
 
-    given = {name: value for name, value in choices.items() if value not in (None, ()) and value is not False}
     if given.get("descriptor_set", "").lower() == "none":
         given["descriptor_set"] = ""
     if (folder / "study.json").is_file():
@@ -99,4 +124,4 @@ def _settings(folder: Path, choices: dict[str, Any]) -> Settings:
     return Settings(**given)
 
 
-COMMANDS = [train]
+COMMANDS = [train, rescore]

@@ -1,5 +1,6 @@
 """The command, resuming, workers and Dask."""
 
+import shutil
 import subprocess
 import sys
 import time
@@ -90,3 +91,16 @@ def test_a_folder_with_a_summary_of_something_else_is_left_alone(dooit, file, tm
     (tmp_path / "summary.json").write_text("mine")
     assert dooit("train", file, "-o", tmp_path, "--protocol", "aicc").exit_code == 2
     assert (tmp_path / "summary.json").read_text() == "mine"
+
+
+def test_a_checkpoints_folder_of_the_users_is_left_alone(dooit, file, tmp_path):
+    (tmp_path / "checkpoints").mkdir()
+    result = dooit("train", file, "-o", tmp_path, *SMALL.split(), "--workers", 1)
+    assert (result.exit_code, (tmp_path / "checkpoints").is_dir()) == (2, True)
+
+
+def test_the_folder_alone_is_enough_to_resume(dooit, small_study, tmp_path):
+    folder = shutil.copytree(small_study.folder, tmp_path / "study")
+    (folder / "summary.json").unlink()
+    assert dooit("train", "-o", folder, "--workers", 1).exit_code == 0
+    assert Study(folder).summary == small_study.summary

@@ -65,6 +65,9 @@ def plan(table: pd.DataFrame, settings: Settings, directory: Directory | None = 
             notes.append(f"Left out {count:,} of {len(rows):,} rows: {cause}")
             rows = rows[~is_left_out.loc[rows.index]]
     _check_rows(rows, settings, notes)
+    # A query has one set of fusion data per solute, so the rows must have one too.
+    fusion = rows.filter(items=inputs.FUSION_COLUMNS).drop(columns=list(settings.columns), errors="ignore")
+    rows = rows.assign(**fusion.groupby(rows["solute_key"]).transform("median"))
     return Plan(settings, rows.reset_index(drop=True), tuple(notes), digest(table, settings))
 
 
@@ -90,7 +93,7 @@ def prepare(
     """
     settings, rows, notes = planned.settings, planned.rows, list(planned.notes)
     description = About(*about, settings, inputs.engine_version(settings), planned.digest)
-    directory, engine = sources.directory, sources.engine
+    directory, engine = sources.directory, inputs.without_heat_capacities(sources.engine)
     queries = queries_of(rows, directory)
     neat = _anchor_rows(measurements, rows, directory)
     anchors = measured_of(neat, directory)
@@ -125,14 +128,32 @@ def prepare(
 
 
 def _anchor_rows(measurements: pd.DataFrame, rows: pd.DataFrame, directory: Directory) -> pd.DataFrame:
-    """Sound measurements in neat solvents of the rows' solutes, in the rows' solid form."""
+    """Sound measurements in neat solvents of the rows' solutes, in the rows' solid form.
+
+    In each solvent they are those at the solute's usual pH or, if there are none, those that state no pH.
+    """
     is_neat = measurements.filter(regex=r"^fraction_\d+$").max(axis=1) == 1
     neat = measurements[is_neat & measurements["log10_x"].notna() & (measurements["suspect"] == "")]
     if len(neat):
-        forms = rows.assign(solid_form=rows.get("solid_form", "")).groupby("solute_key")["solid_form"].first()
-        wanted = identities(queries_of(neat, directory))["solute_key"].map(forms)
-        neat = neat[wanted.to_numpy(dtype=object) == neat["solid_form"].to_numpy(dtype=object)]
+        found = identities(queries_of(neat, directory)).set_axis(neat.index)
+        is_usual = {
+            column: _states(neat, column)
+            == found["solute_key"].map(_states(rows, column).groupby(rows["solute_key"]).agg(_mode))
+            for column in ("solid_form", "pH")
+        }
+        matches = is_usual["solid_form"] & is_usual["pH"]
+        has_match = matches.groupby([found["solute_key"], found["system"]]).transform("any")
+        neat = neat[matches | (is_usual["solid_form"] & ~has_match & (_states(neat, "pH") == ""))]
     return neat.filter(regex=_MEASUREMENT)
+
+
+def _states(rows: pd.DataFrame, column: str) -> pd.Series:
+    """The solid form or pH as text, "" where it is not stated."""
+    return rows.reindex(columns=[column])[column].astype("str").fillna("").str.casefold()
+
+
+def _mode(values: pd.Series) -> str:
+    return str(values.mode()[0])
 
 
 def _commonest(rows: pd.DataFrame, reasons: np.ndarray) -> str:
@@ -159,8 +180,8 @@ def _exclusions(rows: pd.DataFrame, settings: Settings) -> list[tuple[str, pd.Se
         ("pH", "pH", ["solute_key", "system"]),
     ):
         if column in rows and column not in settings.columns and rows[column].nunique(dropna=False) > 1:
-            state = rows[column].astype(str).fillna("")
-            usual = state.groupby([rows[key] for key in scope]).transform(lambda part: part.mode()[0])
+            state = _states(rows, column)
+            usual = state.groupby([rows[key] for key in scope]).transform(_mode)
             exclusions.append(
                 (f"descriptors cannot tell their {words} from the solute's usual one.", state != usual)
             )

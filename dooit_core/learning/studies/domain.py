@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from dooit_core.arrays import Bools, Floats, Ints, Texts
-from dooit_core.chemistry.queries import Domain
+from dooit_core.chemistry.queries import Z_90, Domain
 from dooit_core.learning.studies.folder import Study
 from dooit_core.learning.studies.identity import components
 from dooit_core.learning.studies.scores import error_scores
@@ -22,7 +22,6 @@ from dooit_core.learning.studies.splits import GROUP_COLUMNS, Problem
 from dooit_core.measurements.table import shipped_measurements
 
 COVERAGE = 0.9
-_Z_90 = 1.645
 _RANDOM, _SYSTEM, _SOLUTE, _UNTESTED = range(4)
 _FRACTION_MARGIN, _SERIES_MARGIN_K, _STUDY_MARGIN_K, _RANGE_MARGIN = 0.02, 3.0, 10.0, 0.1
 
@@ -111,7 +110,7 @@ class Applicability:
         disagrees = (spread > spread_limit) & (spread_limit > 0) & (reason == "")
         reason[disagrees] = "The study's models disagree more than they did on its test rows."
         is_outside = level == _UNTESTED
-        widths = np.maximum(np.where(is_outside, widest, widths), _Z_90 * spread)
+        widths = np.maximum(np.where(is_outside, widest, widths), Z_90 * spread)
         low, high = mean - widths, mean + widths
         least, most = _any_drug_range()
         low[is_outside], high[is_outside] = (

@@ -12,7 +12,7 @@ import pandas as pd
 
 from dooit_core.learning.studies.assessment import assess
 from dooit_core.learning.studies.estimate import duration_text, round_seconds
-from dooit_core.learning.studies.folder import Study
+from dooit_core.learning.studies.folder import CHECKPOINTS, Study
 from dooit_core.learning.studies.loop import Run
 from dooit_core.learning.studies.recipes import Recipe
 from dooit_core.learning.studies.regressors import REGRESSORS
@@ -31,7 +31,6 @@ Results = dict[RoundKey, tuple[dict[str, Any], pd.DataFrame]]
 """Each round's record and trials."""
 
 _KEY_COLUMNS = ["split", "fold", "run", "step"]
-_CHECKPOINTS = "checkpoints"
 _SEARCH_SHARE = 0.95
 
 
@@ -45,7 +44,7 @@ def run_study(
             _select(study, _search(study, spread, progress))
         progress(_SEARCH_SHARE, "Testing the chosen models")
         assess(study, spread)
-    shutil.rmtree(study.folder / _CHECKPOINTS, ignore_errors=True)
+    shutil.rmtree(study.folder / CHECKPOINTS, ignore_errors=True)
     write_report(study)
 
 
@@ -99,7 +98,7 @@ def _search(study: Study, spread: Spread, progress: Progress) -> Results:
 
 
 def _checkpoint_name(key: RoundKey) -> str:
-    return f"{_CHECKPOINTS}/{'-'.join(map(str, key))}.json"
+    return f"{CHECKPOINTS}/{'-'.join(map(str, key))}.json"
 
 
 def _checkpoint(study: Study, key: RoundKey) -> Outcome | None:

@@ -71,6 +71,7 @@ _ROUND_COLUMNS = {
     True: ("rank", "group", "weight", "auc", "train_auc", "loss", "blend_mae", "equal_blend_mae", "seed"),
 }
 FILES = ("study.json", *(f"{name}.parquet" for name in TABLES), "model.json", "card.md", "summary.json")
+CHECKPOINTS = "checkpoints"
 
 
 class DamagedStudyError(InputError):

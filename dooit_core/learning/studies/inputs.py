@@ -1,11 +1,12 @@
 """What a study takes from the physics and from the user's own columns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from dooit_core.arrays import Texts
+from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.kinds import kinds
 from dooit_core.chemistry.names import Directory
 from dooit_core.chemistry.queries import Measured, Queries
@@ -13,11 +14,13 @@ from dooit_core.errors import InputError
 from dooit_core.learning.studies.settings import Protocol, Settings
 from dooit_core.physics.descriptors import REFSOL, SETS, SLE, describe
 from dooit_core.physics.engine import ENGINE_VERSION, Dissolution, Engine
+from dooit_core.physics.fusion import GivenFusion
 from dooit_core.physics.reference_solvent import anchored
 
 # The papers' sets, and ours: their widest, with the computed solubility in place of the anchored one.
 STUDY_SETS = SETS | {"full": tuple(SLE if name == REFSOL else name for name in SETS["dooit2-2"])}
 NO_ANCHOR = "The descriptors need this solute's solubility in each of the mixture's neat solvents."
+FUSION_COLUMNS = ("melting_point_K", "fusion_enthalpy_kJ_mol")
 _NOT_DESCRIPTORS = r"(log10_x.*|fraction_\d+|typed_.*)$"
 
 
@@ -27,6 +30,16 @@ class Sources:
 
     directory: Directory = field(default_factory=Directory)
     engine: Engine = field(default_factory=Engine)
+
+
+def without_heat_capacities(engine: Engine) -> Engine:
+    """A saved number for ΔCp may have been fitted to the very rows that a study is tested on."""
+
+    def given(solute: Compound) -> GivenFusion:
+        fusion = engine.given_fusion(solute)
+        return fusion if fusion.heat_capacity == "entropy" else replace(fusion, heat_capacity=np.nan)
+
+    return replace(engine, given_fusion=given)
 
 
 def default_set(protocol: Protocol, row_kinds: pd.Series) -> str:

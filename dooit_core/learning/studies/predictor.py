@@ -23,7 +23,6 @@ from dooit_core.measurements.table import measured_of, queries_of, solvent_colum
 from dooit_core.physics.fusion import GivenFusion
 
 _DRIFT = 0.01  # of a descriptor's standard deviation
-_FUSION_COLUMNS = ("melting_point_K", "fusion_enthalpy_kJ_mol")
 
 
 class StudyPredictor:
@@ -128,12 +127,12 @@ class StudyPredictor:
 
     def _with_known_fusion(self, queries: Queries, asked: pd.DataFrame) -> Queries:
         """The model learnt a solute's descriptors under one set of fusion data, so that set applies again."""
-        rows = self._study.rows.reindex(columns=["solute_key", *_FUSION_COLUMNS])
+        rows = self._study.rows.reindex(columns=["solute_key", *inputs.FUSION_COLUMNS])
         known = rows.groupby("solute_key").median()
         is_known = asked["solute_key"].isin(known.index)
         filled: dict[str, Any] = {
             column: np.where(is_known, asked["solute_key"].map(known[column]), getattr(queries, column))
-            for column in _FUSION_COLUMNS
+            for column in inputs.FUSION_COLUMNS
         }
         return replace(queries, **filled)
 
