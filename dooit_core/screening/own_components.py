@@ -127,9 +127,6 @@ class OwnComponent:
         boils = self.boiling_point_C
         checks = {
             f"Give a name of 1 to {MAX_TEXT_LENGTH} characters.": 0 < len(self.name) <= MAX_TEXT_LENGTH,
-            "The name needs a letter, and may not hold /, : or +, which separate the parts of a recipe.": (
-                not self.name or (any(map(str.isalpha, self.name)) and not set(self.name) & set("/:+"))
-            ),
             f"The role must be one of {', '.join(ROLES)}.": self.role in ROLES,
             "A vehicle needs its mean molar mass.": not vehicle or self.molar_mass is not None,
             "A vehicle has no single structure: leave out the SMILES.": not (vehicle and self.smiles),
