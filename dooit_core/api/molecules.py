@@ -1,6 +1,7 @@
 """COSMO-RS in a workspace: its surfaces, the user's fusion data, descriptors and the predictor."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from itertools import combinations
@@ -34,8 +35,8 @@ from dooit_core.physics.fusion import (
 from dooit_core.physics.miscibility import liquid_splits
 from dooit_core.physics.predictor import CosmoRSPredictor
 from dooit_core.physics.reference_solvent import tuned_heat_capacity
-from dooit_core.physics.surfaces.compute import MAX_DFT_ATOMS, checked_species
-from dooit_core.physics.surfaces.files import check_formula, read_surface_file
+from dooit_core.physics.surfaces.compute import MAX_DFT_ATOMS, checked_species, is_ionic
+from dooit_core.physics.surfaces.files import check_structure, read_surface_file
 from dooit_core.physics.surfaces.surface import Origin, Surface
 from dooit_core.workspace.store import Workspace
 from dooit_core.workspace.surfaces import SurfaceStore
@@ -176,7 +177,8 @@ def import_surface(
 ) -> Surface:
     try:
         surface = read_surface_file(content)
-        check_formula(surface, compound)
+        check_structure(surface, compound)
+        surface = replace(surface, is_ionic=is_ionic(compound.smiles))
     except SurfaceError as error:
         raise type(error)(f"{name} was not imported: {error}.") from error
     surface_store(workspace).put(compound, surface)

@@ -36,9 +36,11 @@ class Matter(NamedTuple):
 
     def blended(self, other: "Matter", share: Floats) -> "Matter":
         """Row by row, with `share` of the other."""
-        return Matter(
-            *((mine.T + share * (theirs - mine).T).T for mine, theirs in zip(self, other, strict=True))
-        )
+        blend = Matter(*(theirs - mine for mine, theirs in zip(self, other, strict=True)))
+        for values, mine in zip(blend, self, strict=True):
+            np.multiply(values.T, share, out=values.T)
+            values += mine
+        return blend
 
 
 class Energies(NamedTuple):

@@ -14,7 +14,7 @@ from dooit_core.physics.cosmors import CosmoRS, Energies, Matter
 from dooit_core.physics.fusion import NOTHING_GIVEN, Fusion, GivenFusion, GivenSource, fusion_of
 from dooit_core.physics.parameters import Parameters
 from dooit_core.physics.surfaces.compute import fast_surface
-from dooit_core.physics.surfaces.library import SurfaceSource, fast_surfaces
+from dooit_core.physics.surfaces.library import SurfaceSource, fast_surfaces, in_threads, shipped
 from dooit_core.physics.surfaces.surface import Surface
 
 # Raised whenever surfaces, parameters or fusion estimates change: a study keeps the version it learnt on.
@@ -33,13 +33,11 @@ class Engine:
 
     def surfaces_of(self, compounds: Sequence[Compound]) -> tuple[list[Surface], Texts]:
         """The surfaces that could be made, in order; and for every compound "" or why it has none."""
-        surfaces, failures = [], np.full(len(compounds), "", dtype=object)
-        for place, compound in enumerate(compounds):
-            try:
-                surfaces.append(self.surfaces(compound))
-            except DooitError as error:
-                failures[place] = f"{compound.name} has no charge surface: {error}."
-        return surfaces, failures
+        new = [compound for compound in compounds if compound.smiles not in shipped()]
+        made = dict(zip(new, in_threads(self._surface_or_failure, new), strict=True))
+        found = [made.get(compound) or self._surface_or_failure(compound) for compound in compounds]
+        failures = np.array([one if isinstance(one, str) else "" for one in found], dtype=object)
+        return [one for one in found if isinstance(one, Surface)], failures
 
     def model_of(self, compounds: Sequence[Compound]) -> tuple[CosmoRS, Ints, Texts]:
         """The model, each compound's index in it, and the failures."""
@@ -47,6 +45,12 @@ class Engine:
         # With no surface at all there are no rows left either, and any model serves.
         model = CosmoRS(surfaces or [fast_surface("O")], self.parameters)
         return model, np.maximum(np.cumsum(failures == "") - 1, 0), failures
+
+    def _surface_or_failure(self, compound: Compound) -> Surface | str:
+        try:
+            return self.surfaces(compound)
+        except DooitError as error:
+            return f"{compound.name} has no charge surface: {error}."
 
 
 @dataclass(frozen=True)

@@ -47,9 +47,9 @@ class Block:
             return np.asarray(vectors @ self._matrices[0])
         return np.asarray(np.einsum("kr,krn->rn", self._lagrange[:, rows], vectors @ self._matrices))
 
-    def among(self, types: Ints) -> "Block":
+    def among(self, givers: Ints, takers: Ints) -> "Block":
         smaller = copy(self)
-        smaller._matrices = self._matrices.take(types, axis=1).take(types, axis=2)
+        smaller._matrices = self._matrices.take(givers, axis=1).take(takers, axis=2)
         return smaller
 
     def matrix_of(self, row: int) -> Floats:
@@ -69,16 +69,16 @@ def blocks(temperature_K: Floats, types: int) -> Iterator[Ints]:
 
 def solve_segments(shares: Floats, temperature_K: Floats, kernel_at: MatrixAt, start: Floats) -> Floats:
     """ln Γ of every type of patch, also of those absent from a row. A row that does not settle is NaN."""
-    solved = np.empty_like(shares)
+    solved, everything = np.empty_like(shares), np.arange(shares.shape[1])
     # An overflow makes its row NaN, which is how failure is reported.
     with np.errstate(all="ignore"):
         for rows in blocks(temperature_K, shares.shape[1]):
             block, held = Block(temperature_K[rows], kernel_at), shares[rows]
             # Types that no row of the block holds affect nothing, and follow from the rest in one step.
             present = np.flatnonzero(held.any(axis=0))
-            cells = np.ix_(rows, present)
-            held[:, present] *= np.exp(_mix(shares[cells], block.among(present), start[cells]))
-            solved[rows] = -np.log(block.times(held))
+            held = held.take(present, axis=1)
+            held *= np.exp(_mix(held, block.among(present, present), start[rows].take(present, axis=1)))
+            solved[rows] = -np.log(block.among(present, everything).times(held))
     return solved
 
 
@@ -86,18 +86,22 @@ def _mix(all_shares: Floats, block: Block, start: Floats) -> Floats:
     solved = np.full_like(all_shares, np.nan)
     rows, shares, guess = np.arange(len(all_shares)), all_shares, start
     roots = np.sqrt(shares)
-    images, residuals = np.zeros((2, len(rows), _HISTORY, shares.shape[1]))
+    images, residuals = np.empty((2, _HISTORY, *shares.shape))
     products = np.zeros((len(rows), _HISTORY, _HISTORY))
     for step in range(_MIXING_STEPS):
-        weighted = shares * np.exp(guess)
+        slot, used = step % _HISTORY, min(step + 1, _HISTORY)
+        # Most of COSMO-RS's time is spent here, so each result is written where it will stay.
+        image, residual = images[slot], residuals[slot]
+        weighted = np.exp(guess, out=residual)
+        weighted *= shares
         field = block.times(weighted, rows)
         scale = 0.5 * np.log(np.vecdot(weighted, field))[:, None]
-        image = scale - np.log(field)
-        residual = (image - guess + scale) * roots
+        np.subtract(scale, np.log(field, out=field), out=image)
+        np.subtract(image, guess, out=residual)
+        residual += scale
+        residual *= roots
 
-        slot, used = step % _HISTORY, min(step + 1, _HISTORY)
-        images[:, slot], residuals[:, slot] = image, residual
-        products[:, slot] = products[:, :, slot] = (residuals @ residual[:, :, None])[:, :, 0]
+        products[:, slot, :used] = products[:, :used, slot] = np.vecdot(residuals[:used], residual).T
         done = ~(products[:, slot, slot] > TOLERANCE**2)
         # Dropping finished rows copies the history, so it waits until they are many.
         if np.count_nonzero(done) > 0.4 * len(rows) or step == _MIXING_STEPS - 1:
@@ -105,8 +109,11 @@ def _mix(all_shares: Floats, block: Block, start: Floats) -> Floats:
             if done.all():
                 break
             rows, shares, roots = rows[~done], shares[~done], roots[~done]
-            images, residuals, products = images[~done], residuals[~done], products[~done]
-        guess = (_least_residual(products[:, :used, :used]) @ images[:, :used])[:, 0]
+            images, residuals, products = images[:, ~done], residuals[:, ~done], products[~done]
+        if step:
+            guess = (_least_residual(products[:, :used, :used]) @ images[:used].transpose(1, 0, 2))[:, 0]
+        else:
+            guess = images[0]
     for row in np.flatnonzero(~np.isfinite(solved.sum(axis=1))):
         solved[row] = _newton(all_shares[row], block.matrix_of(int(row)))
     return solved

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
 
 from dooit_core.chemistry.compound import Compound
 from dooit_core.errors import DooitError, WorkspaceError
 from dooit_core.physics.errors import MissingSurfaceError, SurfaceError
 from dooit_core.physics.surfaces.compute import dft_surface
 from dooit_core.physics.surfaces.library import SurfaceSource, fast_surfaces, file_name
-from dooit_core.physics.surfaces.surface import Origin, Surface, read_surfaces, write_surfaces
+from dooit_core.physics.surfaces.surface import UNREADABLE, Origin, Surface, read_surfaces, write_surfaces
 from dooit_core.workspace.jobs import Job, Progress
 
 
@@ -65,7 +64,7 @@ class SurfaceStore:
             )
         try:
             return read_surfaces(self._path(compound, origin))[compound.key]
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+        except UNREADABLE as error:
             raise SurfaceError(
                 f"its stored '{origin}' surface cannot be read ({error}); replace it"
             ) from error

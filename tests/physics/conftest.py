@@ -23,7 +23,7 @@ def ask():
 
 @pytest.fixture
 def surface_file():
-    """The bytes of a file in either format. `length` and `charge` scale its numbers, to spoil them."""
+    """The bytes of a file as "cosmo", "gaussian" or "orcacosmo". `length` and `charge` spoil it."""
 
     def write(smiles, suffix, length=1.0, charge=1.0):
         geometry = geometry_of(smiles)
@@ -38,21 +38,21 @@ def surface_file():
         def row(*values):
             return " ".join(str(value) for group in values for value in np.atleast_1d(group))
 
-        if suffix == "cosmo":
-            lines = [
-                "$cosmo_data",
-                f" nps = {len(points)}",
-                f" area = {area}",
-                f" volume = {volume}",
-                "$coord_rad",
-            ]
-            lines += [row(1, at, atom.GetSymbol().lower(), RADII[atom.GetAtomicNum()]) for at, atom in atoms]
-            lines += [
-                "$screening_charge",
-                f" total = {charges.sum():.6f}",
-                "$segment_information",
-                "# n atom",
-            ]
+        if suffix != "orcacosmo":
+            # The sections and columns of files that TURBOMOLE and Gaussian 09 wrote.
+            is_gaussian = suffix == "gaussian"
+            lines = ["Gaussian COSMO output"] if is_gaussian else ["$info", "prog.: ridft;b-p;def2-TZVP"]
+            lines += [] if is_gaussian else ["$cosmo", "  epsilon=infinity", "  nppa=  1082", "  nspa=   92"]
+            lines += ["$cosmo_data", "  fepsi=     1.0000000", f"  nps= {len(points)}", "  npsd=  681"]
+            lines += [f"  area= {area:.2f}", f"  volume= {volume:.9f}", "$coord_rad", "#atom x y z element"]
+            for at, atom in atoms:
+                number = atom.GetAtomicNum()
+                label, sums = (number, [6.5, 0.02, 0.003]) if is_gaussian else (atom.GetSymbol().lower(), [])
+                lines.append(row(atom.GetIdx() + 1, at, label, RADII[number], sums))
+            lines += ["$coord_car", "!BIOSYM archive 3", "H1 0.0 0.0 0.0 COSM 1 h H 0.000", "end", "end"]
+            lines += ["$screening_charge", "  cosmo      =  -0.028", "  correction =   0.028"]
+            lines += [f"  total      = {charges.sum():.6f}", "$cosmo_energy", "  Total energy [a.u.] = -76.4"]
+            lines += ["$segment_information", "# area - segment area [A**2]", "#", "#"]
             lines += [row(1, atom + 1, at, q, a, q / a, 0.0) for at, atom, a, q in points]
         else:
             lines = ["#COSMO", f"{len(atoms)} # Number of atoms", f"{len(points)} # Number of surface points"]

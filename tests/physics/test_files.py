@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from dooit_core.api import molecules
+from dooit_core.api.catalogue import directory
 from dooit_core.chemistry.compound import Compound
 from dooit_core.physics.cosmors import CosmoRS
 from dooit_core.physics.errors import MixedOriginError, SigmaRangeError, SurfaceFileError
@@ -40,6 +41,41 @@ def test_wrong_units_and_impossible_charges_are_refused(surface_file, suffix):
         read_surface_file(surface_file("CO", suffix, charge=5.0))
     with pytest.raises(SurfaceFileError, match="net charge"):
         read_surface_file(surface_file("C[NH3+]", suffix))
+
+
+def test_gaussians_layout_gives_the_same_surface(surface_file):
+    first, second = (read_surface_file(surface_file("CO", layout)) for layout in ("cosmo", "gaussian"))
+    assert (second.origin, second.elements.tolist()) == ("cosmo", first.elements.tolist())
+    assert second.sigma.tolist() == first.sigma.tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "changed", "cause"),
+    [(b"1.0000000", b"0.7273", "dielectric"), (b"ridft", b"xtb", "tight-binding")],
+)
+def test_charges_that_the_parameters_do_not_suit_are_refused(surface_file, text, changed, cause):
+    with pytest.raises(SurfaceFileError, match=cause):
+        read_surface_file(surface_file("O", "cosmo").replace(text, changed, 1))
+
+
+def test_an_isomers_file_is_refused_and_a_tautomers_is_not(workspace, surface_file):
+    with pytest.raises(SurfaceFileError, match="isomer"):
+        molecules.import_surface(workspace, Compound.from_smiles("CCCO"), surface_file("CC(C)O", "cosmo"))
+    pyridone = Compound.from_smiles("O=c1cccc[nH]1")
+    assert not molecules.import_surface(workspace, pyridone, surface_file("Oc1ccccn1", "cosmo")).is_ionic
+
+
+def test_an_imported_zwitterion_is_known_to_be_ionic(workspace, surface_file):
+    betaine = "C[N+](C)(C)CC(=O)[O-]"
+    assert molecules.import_surface(
+        workspace, Compound.from_smiles(betaine), surface_file(betaine, "cosmo")
+    ).is_ionic
+
+
+def test_the_reference_files_match_their_compounds(workspace, shared_data):
+    for file in (shared_data / "reference/orcacosmo").iterdir():
+        compound = directory(workspace).resolve(file.stem.replace("_", " "))
+        assert molecules.import_surface(workspace, compound, file.read_bytes()).origin == "orcacosmo"
 
 
 def test_a_file_that_pyscf_wrote_is_read():

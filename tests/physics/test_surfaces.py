@@ -4,6 +4,7 @@ import pytest
 from dooit_core.api import molecules
 from dooit_core.chemistry.catalogue import shipped_catalogue
 from dooit_core.chemistry.compound import Compound
+from dooit_core.physics.engine import Engine
 from dooit_core.physics.errors import SurfaceError, UnsupportedElementError
 from dooit_core.physics.surfaces import library
 from dooit_core.physics.surfaces.cavity import cavity_of
@@ -140,3 +141,12 @@ def test_the_dft_job_stores_a_surface_close_to_the_fast_one(workspace):
     assert 0 < np.std(dft.sigma - fast_surface(compound.smiles).sigma) < 0.001
     with pytest.raises(SurfaceError, match="limit is 70"):
         molecules.start_dft(workspace, [Compound.from_smiles("C" * 30)])
+
+
+def test_surfaces_made_side_by_side_keep_their_order_and_values(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 4)
+    structures = ["ClCCCF", "O", "[Na+].[Cl-]", "FCCN", "BrCCO", "FCC=O", "CCO", "ClCC#N"]
+    surfaces, failures = Engine().surfaces_of([Compound.from_smiles(smiles) for smiles in structures])
+    assert [bool(failure) for failure in failures] == ["Na" in smiles for smiles in structures]
+    for surface, smiles in zip(surfaces, [one for one in structures if "Na" not in one], strict=True):
+        assert surface.sigma == pytest.approx(fast_surface(smiles).sigma, abs=1e-6)

@@ -23,7 +23,7 @@ from dooit_core.physics.rebuild.dft_batch import FIRST
 from dooit_core.physics.surfaces import multipoles as network
 from dooit_core.physics.surfaces.cavity import cavity_of
 from dooit_core.physics.surfaces.geometry import Geometry
-from dooit_core.physics.surfaces.surface import averaging
+from dooit_core.physics.surfaces.surface import averaged
 
 _WIDTH = 48
 _SLOT_ATOMS, _SLOT_PAIRS, _SLOTS_PER_STEP = 40, 256, 4
@@ -37,7 +37,7 @@ class Example:
             self.smiles, potential = str(file["smiles"]), file["potential"]
             geometry = Geometry(Chem.AddHs(molecule(self.smiles)), file["positions"])
         cavity = cavity_of(geometry.elements, geometry.positions)
-        smooth = 1000 * averaging(cavity.points, cavity.areas)
+        smooth = 1000 * averaged(cavity.points, cavity.areas, np.eye(len(cavity.areas)))
         self.graph, self.areas = network.graph_of(geometry), cavity.areas
         self.sigma = smooth @ cavity.screening_charges(potential, geometry.charge)
         self.offset = smooth @ cavity.screening_charges(0 * potential, geometry.charge)

@@ -45,12 +45,13 @@ class Cavity:
 
     @cached_property
     def coulomb(self) -> Floats:
-        distances = np.sqrt(squared_distances(self.points, self.points))
-        np.fill_diagonal(distances, np.inf)
-        matrix = 1 / distances
-        rows, columns = np.nonzero(distances < _ERF_ARGUMENTS[-1] * math.sqrt(2) / self.exponents.min())
-        widths = np.hypot(1 / self.exponents[rows], 1 / self.exponents[columns])
-        matrix[rows, columns] *= np.interp(distances[rows, columns] / widths, _ERF_ARGUMENTS, _ERF_VALUES)
+        matrix = squared_distances(self.points, self.points)
+        near = np.flatnonzero(matrix < 2 * (_ERF_ARGUMENTS[-1] / self.exponents.min()) ** 2)
+        np.reciprocal(np.sqrt(matrix, out=matrix), out=matrix)
+        rows, columns = np.divmod(near, len(matrix))
+        variances, inverses = self.exponents**-2, matrix.take(near)
+        arguments = 1 / (inverses * np.sqrt(variances[rows] + variances[columns]))
+        matrix.put(near, inverses * np.interp(arguments, _ERF_ARGUMENTS, _ERF_VALUES))
         np.fill_diagonal(matrix, self.exponents * math.sqrt(2 / math.pi) / self.exposure)
         return matrix
 
@@ -60,7 +61,8 @@ class Cavity:
         The constant makes up for the electron density that lies outside the cavity. Several
         potentials can be given as columns.
         """
-        solved = np.linalg.solve(self.coulomb, np.column_stack([np.ones(len(potential)), -potential]))
+        # The matrix is symmetric, and its transpose is in the order that LAPACK wants.
+        solved = np.linalg.solve(self.coulomb.T, np.column_stack([np.ones(len(potential)), -potential]))
         uniform, free = solved[:, :1], solved[:, 1:]
         return np.reshape(free - uniform * (free.sum(axis=0) + charge) / uniform.sum(), potential.shape)
 
@@ -88,9 +90,9 @@ def cavity_of(elements: Ints, positions: Floats) -> Cavity:
 
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
-    squares = first @ (-2 * second.T)
-    squares += (first**2).sum(axis=1)[:, None]
-    squares += (second**2).sum(axis=1)
+    """One product gives |a|² − 2ab + |b|²."""
+    left = np.column_stack([first, (first**2).sum(axis=1), np.ones(len(first))])
+    squares = left @ np.vstack([-2 * second.T, np.ones(len(second)), (second**2).sum(axis=1)])
     return np.maximum(squares, 1e-12, out=squares)
 
 

@@ -11,7 +11,7 @@ from dooit_core.physics.surfaces.cavity import Cavity, cavity_of
 from dooit_core.physics.surfaces.dft import dft_potential
 from dooit_core.physics.surfaces.geometry import Geometry, geometry_of, species_of
 from dooit_core.physics.surfaces.multipoles import fitted_potential
-from dooit_core.physics.surfaces.surface import Kind, Origin, Surface, averaging, joined
+from dooit_core.physics.surfaces.surface import Kind, Origin, Surface, averaged, joined
 
 # Embedding and the conductor solve both grow with the cube of the size.
 MAX_FAST_ATOMS = 300
@@ -63,6 +63,11 @@ def checked_species(smiles: str, most_atoms: int) -> list[str]:
     return species
 
 
+def is_ionic(smiles: str) -> bool:
+    """Whether the compound dissolves as ions or as a zwitterion."""
+    return any(Chem.MolFromSmiles(one).HasSubstructMatch(_IONIC_ATOM) for one in species_of(smiles))
+
+
 def _surface(species: list[str], origin: Origin, potential: Callable[[Geometry, Cavity], Floats]) -> Surface:
     parts = {}
     for one in dict.fromkeys(species):
@@ -79,7 +84,7 @@ def _surface(species: list[str], origin: Origin, potential: Callable[[Geometry, 
             cavity.points,
             cavity.atom_of_point,
             cavity.areas,
-            averaging(cavity.points, cavity.areas) @ charges,
+            averaged(cavity.points, cavity.areas, charges),
             np.zeros(len(charges)),
         )
     return joined([parts[one] for one in species])

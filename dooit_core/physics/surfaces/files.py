@@ -6,18 +6,26 @@ from typing import NamedTuple
 import numpy as np
 from rdkit import Chem
 
-from dooit_core.arrays import Floats, Ints
+from dooit_core.arrays import Bools, Floats, Ints
 from dooit_core.chemistry.compound import Compound, molecule
 from dooit_core.physics.errors import SigmaRangeError, SurfaceFileError, UnsupportedElementError
 from dooit_core.physics.surfaces.cavity import RADII, squared_distances
 from dooit_core.physics.surfaces.dft import BOHR
-from dooit_core.physics.surfaces.surface import SIGMA_LIMIT, Origin, Surface, averaging, joined
+from dooit_core.physics.surfaces.surface import SIGMA_LIMIT, Origin, Surface, averaged, joined
 
 MAX_FILE_BYTES = 5_000_000
 MAX_SEGMENTS = 8_000
 _SIGMA_CORRELATION = 0.816
-_NUMBER = r"([-+]?\d+\.?\d*(?:[eE][-+]?\d+)?)"
-_SYMBOLS = {Chem.GetPeriodicTable().GetElementSymbol(element).lower(): element for element in RADII}
+_NUMBER = r"([-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)"
+# TURBOMOLE writes symbols, and Gaussian atomic numbers.
+_ELEMENTS = {
+    label: element
+    for element in RADII
+    for label in (Chem.GetPeriodicTable().GetElementSymbol(element).lower(), str(element))
+}
+_HIGHEST_SEGMENT = 5.0  # Å: the largest radius, and the patches that close a seam
+_LEAST_SCREENING = 0.995
+_LONGEST_BOND = 1.25  # times the sum of the covalent radii
 
 
 class _Contents(NamedTuple):
@@ -46,10 +54,12 @@ def read_surface_file(content: bytes) -> Surface:
     elif "$cosmo" in text:
         found = _turbomole(text)
     else:
-        raise SurfaceFileError("it is neither an .orcacosmo file nor a .cosmo file in TURBOMOLE's format")
+        raise SurfaceFileError(
+            "it is neither an .orcacosmo file nor a .cosmo file from TURBOMOLE, Gaussian or PySCF"
+        )
     _check(found)
-    sigma = averaging(found.points, found.areas) @ found.charges
-    orthogonal = averaging(found.points, found.areas, 1.0) @ found.charges - _SIGMA_CORRELATION * sigma
+    sigma = averaged(found.points, found.areas, found.charges)
+    orthogonal = averaged(found.points, found.areas, found.charges, 1.0) - _SIGMA_CORRELATION * sigma
     if not np.abs(orthogonal).max() < SIGMA_LIMIT:
         raise SigmaRangeError(f"its surface charge goes beyond the σ grid of ±{SIGMA_LIMIT} e/Å²")
     surface = Surface(
@@ -68,7 +78,7 @@ def read_surface_file(content: bytes) -> Surface:
     return joined([surface])
 
 
-def check_formula(surface: Surface, compound: Compound) -> None:
+def check_structure(surface: Surface, compound: Compound) -> None:
     """A file for another molecule would give confident, wrong numbers."""
     if not compound.smiles:
         raise SurfaceFileError(f"{compound.name} is a mixture with no single structure")
@@ -76,6 +86,25 @@ def check_formula(surface: Surface, compound: Compound) -> None:
     if sorted(surface.elements) != expected:
         found, wanted = _formula(surface.elements), _formula(np.array(expected))
         raise SurfaceFileError(f"it holds {found}, but {compound.name} is {wanted}")
+    # Hydrogens are left out, so that any tautomer or ion pair passes.
+    structure, is_heavy = molecule(compound.smiles), surface.elements > 1
+    drawn = np.array([atom.GetAtomicNum() for atom in structure.GetAtoms()])
+    elements, positions = surface.elements[is_heavy], surface.atom_positions[is_heavy]
+    radii = np.array([Chem.GetPeriodicTable().GetRcovalent(int(element)) for element in elements])
+    bonded = squared_distances(positions, positions) < (_LONGEST_BOND * np.add.outer(radii, radii)) ** 2
+    bonds = Chem.GetAdjacencyMatrix(structure)[np.ix_(drawn > 1, drawn > 1)]
+    if _framework(elements, bonded) != _framework(drawn[drawn > 1], bonds):
+        raise SurfaceFileError(f"it holds an isomer of {compound.name}: its atoms are joined differently")
+
+
+def _framework(elements: Ints, bonded: Bools) -> str:
+    """Canonical SMILES of these atoms, with every bond single."""
+    framework = Chem.RWMol()
+    for element in elements.tolist():
+        framework.AddAtom(Chem.Atom(element))
+    for first, second in np.argwhere(np.triu(bonded, 1)).tolist():
+        framework.AddBond(first, second, Chem.BondType.SINGLE)
+    return str(Chem.MolToSmiles(framework))
 
 
 def _orca(text: str) -> _Contents:
@@ -100,12 +129,18 @@ def _orca(text: str) -> _Contents:
 
 
 def _turbomole(text: str) -> _Contents:
+    if re.search(r"prog\.:\s*(xtb|dftb)", text):
+        raise SurfaceFileError("it comes from a tight-binding program, and the parameters need DFT charges")
+    if (screening := _value(text, rf"\bfepsi\s*=\s*{_NUMBER}", 1.0)) < _LEAST_SCREENING:
+        raise SurfaceFileError(
+            f"it was computed in a dielectric (fepsi = {screening:g}); compute it with epsilon = infinity"
+        )
     atoms = _rows(text, "$coord_rad", 6)
     points = _numbers(_rows(text, "$segment_information", 9, _value(text, rf"\bnps\s*=\s*{_NUMBER}")))
     atom_numbers = _numbers([[*row[1:4], row[5]] for row in atoms])
     return _Contents(
         Origin.TURBOMOLE,
-        np.array([_SYMBOLS.get(row[4].lower(), 0) for row in atoms]),
+        np.array([_ELEMENTS.get(row[4].lower(), 0) for row in atoms]),
         atom_numbers[:, :3] * BOHR,
         atom_numbers[:, 3],
         points[:, 2:5] * BOHR,
@@ -125,7 +160,7 @@ def _check(found: _Contents) -> None:
         raise SurfaceFileError("a segment has a negative area or belongs to no atom")
     area = found.areas.sum()
     heights = np.linalg.norm(found.points - found.positions[found.atom_of_point], axis=1)
-    nearest = np.sort(np.sqrt(squared_distances(found.positions[:1], found.positions))[0])[1:2]
+    apart = squared_distances(found.positions, found.positions) + np.eye(len(found.positions))
     # No body holds more than a sphere of the same area, and no molecule is thinner than an atom.
     checks = {
         "the segments' areas do not add up to the stated area": abs(area - found.stated_area) < 0.02 * area,
@@ -133,10 +168,12 @@ def _check(found: _Contents) -> None:
         < np.median(heights / np.maximum(found.radii[found.atom_of_point], 0.1))
         < 1.15,
         "the volume does not fit the area": 0.4 * area < found.volume < 1.05 * area**1.5 / (6 * np.pi**0.5),
-        "the atoms are closer than any bond": (nearest > 0.7).all(),
+        "the atoms are closer than any bond": apart.min() > 0.7**2,
     }
     if faults := [fault for fault, passed in checks.items() if not passed]:
         raise SurfaceFileError(f"its units are not those of its format: {'; '.join(faults)}")
+    if heights.max() > _HIGHEST_SEGMENT:
+        raise SurfaceFileError(f"segment {heights.argmax() + 1} lies {heights.max():.0f} Å from its atom")
     charge = found.charges.sum()
     if abs(charge - found.stated_charge) > 0.005:
         raise SurfaceFileError(
@@ -148,14 +185,16 @@ def _check(found: _Contents) -> None:
         )
 
 
-def _value(text: str, pattern: str) -> float:
-    if not (match := re.search(rf"(?<![\d.]){pattern}", text)):
+def _value(text: str, pattern: str, default: float | None = None) -> float:
+    if match := re.search(rf"(?<![\d.]){pattern}", text):
+        return float(match[1])
+    if default is None:
         raise SurfaceFileError("its header is incomplete; it may be truncated")
-    return float(match[1])
+    return default
 
 
 def _rows(text: str, heading: str, width: int, count: float | None = None) -> list[list[str]]:
-    """The first run of lines after `heading` that start with a number."""
+    """The first run of lines after `heading` that start with a number, cut to `width` columns."""
     if count is not None and count > MAX_SEGMENTS:
         raise SurfaceFileError(f"it has more than the limit of {MAX_SEGMENTS:,} segments")
     rows = []
@@ -164,9 +203,10 @@ def _rows(text: str, heading: str, width: int, count: float | None = None) -> li
             rows.append(line.split())
         elif rows or line.startswith("$"):
             break
-    if not rows or any(len(row) != width for row in rows) or count not in (None, len(rows)):
+    widths = set(map(len, rows))
+    if len(widths) != 1 or min(widths) < width or count not in (None, len(rows)) or len(rows) > MAX_SEGMENTS:
         raise SurfaceFileError(f"its section '{heading.strip('#: ')}' is incomplete; it may be truncated")
-    return rows
+    return [row[:width] for row in rows]
 
 
 def _numbers(rows: list[list[str]]) -> Floats:

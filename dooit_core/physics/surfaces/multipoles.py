@@ -65,7 +65,7 @@ def graph_of(geometry: Geometry) -> Graph:
         second,
         np.column_stack(pairs),
         strengths,
-        _harmonics(offsets[first, second] / lengths[:, None]),
+        np.column_stack(_harmonics(offsets[first, second].T / lengths)),
     )
 
 
@@ -95,12 +95,15 @@ def multipoles(weights: Mapping[str, Any], graph: Graph, xp: Any = np) -> Any:
 
 def potential_terms(geometry: Geometry, cavity: Cavity) -> Floats:
     """The potential (e/Å) at each point of the cavity from a unit of each term of each atom."""
-    offsets = cavity.points[:, None] - geometry.positions
-    inverse = 1 / np.linalg.norm(offsets, axis=2, keepdims=True)
-    radii = np.array([RADII[element] for element in geometry.elements])[:, None]
-    harmonics = _harmonics(offsets * inverse)
-    terms = [inverse, np.exp(3 * (radii - 1 / inverse)), harmonics[..., :3] * inverse**2]
-    return np.concatenate([*terms, harmonics[..., 3:] * inverse**3], axis=2).reshape(len(offsets), -1)
+    offsets = cavity.points.T[:, :, None] - geometry.positions.T[:, None]
+    inverse = 1 / np.sqrt((offsets**2).sum(axis=0))
+    radii = np.array([RADII[element] for element in geometry.elements])
+    terms = np.empty((TERMS_PER_ATOM, *inverse.shape))
+    terms[0], terms[1] = inverse, np.exp(3 * (radii - 1 / inverse))
+    terms[2:] = _harmonics(offsets * inverse)
+    terms[2:] *= inverse**2
+    terms[5:] *= inverse
+    return terms.transpose(1, 2, 0).reshape(len(inverse), -1)
 
 
 def fitted_potential(geometry: Geometry, cavity: Cavity) -> Floats:
@@ -124,14 +127,11 @@ def _atom_features(atom: Chem.Atom) -> list[float]:
     ]
 
 
-def _harmonics(unit: Floats) -> Floats:
+def _harmonics(unit: Floats) -> list[Floats]:
     """Real spherical harmonics of degree 1 and 2, scaled so that each degree has norm 1."""
-    x, y, z = np.moveaxis(unit, -1, 0)
+    x, y, z = unit
     root = np.sqrt(3)
-    return np.stack(
-        [x, y, z, root * x * y, root * x * z, root * y * z, root / 2 * (x * x - y * y), 1.5 * z * z - 0.5],
-        axis=-1,
-    )
+    return [x, y, z, root * x * y, root * x * z, root * y * z, root / 2 * (x * x - y * y), 1.5 * z * z - 0.5]
 
 
 @cache

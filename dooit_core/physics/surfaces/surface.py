@@ -2,10 +2,13 @@
 
 import os
 import uuid
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from pathlib import Path
+from tokenize import TokenError
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -16,6 +19,8 @@ from dooit_core.physics.surfaces.cavity import squared_distances
 SIGMA_LIMIT = 0.045  # e/Å²
 SIGMA_POINTS = np.arange(-30, 31) / 1000
 AVERAGING_RADIUS = 0.5  # Å
+# What reading a damaged file can raise.
+UNREADABLE = (OSError, ValueError, LookupError, EOFError, RuntimeError, BadZipFile, zlib.error, TokenError)
 _FILE_FORMAT = 1
 _PER_ATOM = {"elements": np.uint8, "kinds": np.uint8, "atom_positions": np.float32}
 _PER_POINT = {
@@ -105,15 +110,13 @@ def neighbours(values: Floats, step: float) -> tuple[Ints, Floats]:
     return lower.astype(np.intp), values / step - lower
 
 
-def averaging(points: Floats, areas: Floats, radius: float = AVERAGING_RADIUS) -> Floats:
-    """The matrix that takes charges to σ, averaged with a Gaussian of this radius."""
+def averaged(points: Floats, areas: Floats, charges: Floats, radius: float = AVERAGING_RADIUS) -> Floats:
+    """σ, averaged with a Gaussian of this radius. Several sets of charges can be given as columns."""
     spread = areas / np.pi + radius**2
     weights = squared_distances(points, points)
-    weights /= -spread
+    weights *= -1 / spread
     np.exp(np.maximum(weights, -60.0, out=weights), out=weights)
-    weights /= spread
-    weights /= (weights @ areas)[:, None]
-    return weights
+    return np.asarray(((charges.T / spread) @ weights.T / (weights @ (areas / spread))).T)
 
 
 def joined(parts: Sequence[Surface]) -> Surface:
@@ -155,6 +158,7 @@ def write_surfaces(path: Path, surfaces: Mapping[str, Surface]) -> None:
             counts=[(len(part.elements), len(part.areas)) for part in parts],
             **arrays,
         )
+        file.flush()
         os.fsync(file.fileno())
     unfinished.replace(path)
 
