@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.parts.backup import backup_and_restore
 from pages.parts.calibration import calibration
 from pages.parts.data_views import show_data_views
 from pages.parts.shell import page
@@ -14,6 +15,7 @@ TABS = {
     "Browse and export": browse,
     "Plots": show_data_views,
     "Calibration": calibration,
+    "Backup": backup_and_restore,
 }
 
 with page("Data") as workspace:

@@ -26,16 +26,19 @@ def backup(file: Path) -> None:
 @click.option(
     "--into", type=click.Path(file_okay=False, path_type=Path), help="Default: the workspace's folder."
 )
-def restore(file: Path, into: Path | None) -> None:
-    """Unpack a backup into a new or empty workspace folder."""
+@click.option("--replace", is_flag=True, help="Restore over a workspace, keeping a copy of what is replaced.")
+def restore(file: Path, into: Path | None, replace: bool) -> None:
+    """Unpack a backup into a new or empty workspace folder, or over a workspace."""
     from dooit_core.workspace import backup
-    from dooit_core.workspace.store import home_folder
+    from dooit_core.workspace.store import Workspace, home_folder
 
-    workspace = backup.restore(file, home_folder(into))
-    tell(
-        f"Restored the workspace in {workspace.home}."
-        + " Set DOOIT_HOME to that folder to use it." * bool(into)
-    )
+    home = home_folder(into)
+    if replace:
+        earlier = backup.restore_over(Workspace(home), file)
+        tell(f"What it replaced is in {earlier}. Restore that with --replace to go back.")
+    else:
+        backup.restore(file, home)
+    tell(f"Restored the workspace in {home}." + " Set DOOIT_HOME to that folder to use it." * bool(into))
 
 
 COMMANDS = [backup, restore]

@@ -1,56 +1,144 @@
 """A workspace as one ZIP file, and back."""
 
+import io
+import os
 import sqlite3
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from typing import BinaryIO
 
 from dooit_core.errors import InputError, WorkspaceError
 from dooit_core.workspace.store import DATABASE_NAME, Workspace
 
 MAX_UNPACKED_BYTES = 20 * 2**30
 _FOLDERS = ("studies", "surfaces")
+_REPLACED = "replaced"
+
+Backup = Path | bytes
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a restore would replace or add, counted. Undone imports and actions are left out."""
+
+    imports: int
+    curation_actions: int
+    own_solvents: int
+    studies: int
 
 
 def back_up(workspace: Workspace, file: Path) -> None:
     """Safe while the workspace is in use. `file` appears whole or not at all."""
-    try:
-        with tempfile.TemporaryDirectory(prefix=".backup-", dir=file.resolve().parent) as scratch:
-            snapshot, draft = Path(scratch) / DATABASE_NAME, Path(scratch) / "backup.zip"
-            with workspace.reading() as database, closing(sqlite3.connect(snapshot)) as copy:
-                database.backup(copy)
-            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-                archive.write(snapshot, DATABASE_NAME)
-                for name, content in _stored_files(workspace.home):
-                    archive.writestr(name, content)
-            draft.chmod(0o600)
-            draft.replace(file)
-    except OSError as error:
-        raise WorkspaceError(f"Cannot write {file}: {error.strerror}. No backup was made.") from error
+    with _failing_as(f"Cannot write {file}", "No backup was made."):
+        _save(file, workspace, _stored_files(workspace.home))
 
 
-def restore(file: Path, home: Path) -> Workspace:
-    """Into a new or empty folder only, so that restoring can never cost anything."""
-    try:
+def backup_bytes(workspace: Workspace) -> bytes:
+    buffer = io.BytesIO()
+    _pack(buffer, workspace, _stored_files(workspace.home))
+    return buffer.getvalue()
+
+
+def restore(backup: Backup, home: Path) -> Workspace:
+    """Into a new or empty folder."""
+    with _failing_as(f"Cannot restore into {home}", "Nothing was changed."):
         if home.exists() and any(home.iterdir()):
             raise InputError(
-                f"{home} is not empty, and restoring never overwrites. Rename that folder first, or restore "
-                "into another with --into."
+                f"{home} is not empty, and a plain restore never overwrites. Give --replace, which keeps a "
+                "copy of what it replaces, or restore into another folder with --into."
             )
         home.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".restore-", dir=home.parent) as scratch:
-            draft = Path(scratch) / "workspace"
-            draft.mkdir(mode=0o700)
-            _unpack(file, draft)
+        with _unpacked(backup, home.parent) as draft:
             if home.exists():
                 home.rmdir()
-            draft.rename(home)
-    except OSError as error:
-        raise WorkspaceError(f"Cannot restore into {home}: {error.strerror}. Nothing was changed.") from error
+            draft.home.rename(home)
     return Workspace(home)
+
+
+def restore_over(workspace: Workspace, backup: Backup) -> Path:
+    """Gives the workspace the backup's database, and returns a backup of the one that it had.
+
+    Studies and surfaces that the workspace lacks are added and none is removed, so running jobs go on.
+    """
+    replaced = workspace.home / _REPLACED / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}.zip"
+    with (
+        _failing_as(f"Cannot restore into {workspace.home}", "Nothing was changed."),
+        _unpacked(backup, workspace.home) as draft,
+        ExitStack() as on_failure,
+    ):
+        # The copy is made under the write lock, so that no change can fall between it and the restore.
+        with workspace.writing() as database:
+            replaced.parent.mkdir(exist_ok=True)
+            _save(replaced, workspace, ())
+            on_failure.callback(replaced.unlink)
+            _copy_tables(draft, database)
+            for source in [*draft.home.glob("studies/*/"), *draft.home.glob("surfaces/**/*.npz")]:
+                if not (target := workspace.home / source.relative_to(draft.home)).exists():
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    on_failure.callback(source.rename(target).rename, source)
+        on_failure.pop_all()
+    return replaced
+
+
+def replaced_states(workspace: Workspace) -> list[Path]:
+    """The backups that `restore_over` made, newest first."""
+    return sorted((workspace.home / _REPLACED).glob("*.zip"), reverse=True)
+
+
+def contents(workspace: Workspace) -> Contents:
+    rows = (
+        "imports WHERE undone_at IS NULL",
+        "curation_actions WHERE undone_at IS NULL",
+        "documents WHERE collection = 'components' AND NOT json_extract(body, '$.removed')",
+    )
+    with workspace.reading() as database:
+        imports, actions, own = (
+            database.execute(f"SELECT count(*) FROM {one}").fetchone()[0] for one in rows
+        )
+    return Contents(imports, actions, own, len(list(workspace.home.glob("studies/[!.]*/"))))
+
+
+def backup_contents(workspace: Workspace, backup: Backup) -> Contents:
+    """Also checks the backup, which is unpacked for a moment inside the private folder of `workspace`."""
+    with (
+        _failing_as("Cannot unpack the backup", "Nothing was changed."),
+        _unpacked(backup, workspace.home) as draft,
+    ):
+        return contents(draft)
+
+
+@contextmanager
+def _failing_as(failure: str, outcome: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WorkspaceError(f"{failure}: {error.strerror}. {outcome}") from error
+
+
+def _save(file: Path, workspace: Workspace, files: Iterable[tuple[str, bytes]]) -> None:
+    with tempfile.TemporaryDirectory(prefix=".backup-", dir=file.resolve().parent) as scratch:
+        draft = Path(scratch) / "backup.zip"
+        with draft.open("wb") as stream:
+            _pack(stream, workspace, files)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.chmod(0o600)
+        draft.replace(file)
+
+
+def _pack(stream: BinaryIO, workspace: Workspace, files: Iterable[tuple[str, bytes]]) -> None:
+    with workspace.reading() as database:
+        snapshot = database.serialize()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(DATABASE_NAME, snapshot)
+        for name, content in files:
+            archive.writestr(name, content)
 
 
 def _stored_files(home: Path) -> Iterator[tuple[str, bytes]]:
@@ -64,17 +152,41 @@ def _stored_files(home: Path) -> Iterator[tuple[str, bytes]]:
                 continue
 
 
-def _unpack(file: Path, folder: Path) -> None:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            if DATABASE_NAME not in archive.namelist():
-                raise InputError(f"{file} holds no workspace. Give a file made by `dooit backup`.")
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{file} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB.")
-            archive.extractall(folder)  # which keeps every entry inside the folder
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{file} is not a whole backup. Nothing was restored.") from error
-    try:
-        Workspace(folder).revision()
-    except WorkspaceError as error:
-        raise InputError(f"{str(error).replace(str(folder), str(file))} Nothing was restored.") from error
+@contextmanager
+def _unpacked(backup: Backup, parent: Path) -> Iterator[Workspace]:
+    """The backup as a workspace of the current format, in a hidden folder of `parent`."""
+    name = "The file" if isinstance(backup, bytes) else str(backup)
+    with tempfile.TemporaryDirectory(prefix=".restore-", dir=parent) as scratch:
+        folder = Path(scratch).resolve() / "workspace"
+        folder.mkdir(mode=0o700)
+        try:
+            with zipfile.ZipFile(io.BytesIO(backup) if isinstance(backup, bytes) else backup) as archive:
+                sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
+                # SQLite would take an empty file for a new database.
+                if not sizes.get(DATABASE_NAME):
+                    raise InputError(f"{name} holds no workspace. Give a backup that DOO-IT made.")
+                if sum(sizes.values()) > MAX_UNPACKED_BYTES:
+                    raise InputError(
+                        f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GB."
+                    )
+                archive.extractall(folder)  # which keeps every entry inside the folder
+        except InputError:
+            raise
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+            raise InputError(f"{name} is not a whole backup. Nothing was restored.") from error
+        try:
+            contents(draft := Workspace(folder))
+        except WorkspaceError as error:
+            cause = str(error).replace(str(folder), "this backup")
+            raise InputError(f"{cause} Nothing was restored.") from error
+        yield draft
+
+
+def _copy_tables(source: Workspace, database: sqlite3.Connection) -> None:
+    query = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    for (table,) in database.execute(query).fetchall():
+        with source.reading() as backup:
+            rows = backup.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
+        database.execute(f"DELETE FROM {table}")
+        for row in rows:
+            database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)

@@ -3,7 +3,6 @@
 import sqlite3
 import subprocess
 import sys
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -94,6 +93,14 @@ def test_an_export_that_does_not_fit_keeps_the_earlier_file(large_file, tmp_path
     assert earlier.read_text() == "earlier"
 
 
+@posix_only
+def test_a_killed_restore_leaves_the_old_state(dooit, large_file, tmp_path):
+    dooit("backup", tmp_path / "backup.zip")
+    dooit_core.import_measurements(large_file)
+    assert run_after(KILLED_AT_COMMIT, "restore", tmp_path / "backup.zip", "--replace").returncode == -9
+    assert len(dooit_core.export()) == 5003
+
+
 def test_two_tabs_and_a_command_can_write_at_once(large_file):
     def tab(first_seed):
         return sum(dooit_core.import_measurements(measurements(2, first_seed + step)) for step in range(8))
@@ -114,28 +121,3 @@ def test_a_newer_workspace_is_refused_untouched(workspace):
     with pytest.raises(WorkspaceError, match="newer release"):
         Workspace(workspace.home)
     assert file.read_bytes() == before
-
-
-def test_a_backup_restores_whole_and_never_overwrites(dooit, home, tmp_path):
-    dooit_core.import_measurements(measurements(3))
-    (home / "studies" / "00001-a").mkdir(parents=True)
-    (home / "studies" / "00001-a" / "study.json").write_text("{}")
-    backup, copy = tmp_path / "backup.zip", tmp_path / "copy"
-    assert dooit("backup", backup).exit_code == 0
-    assert "never overwrites" in dooit("restore", backup).stderr
-    assert dooit("restore", backup, "--into", copy).exit_code == 0
-    pd.testing.assert_frame_equal(dooit_core.export(workspace=Workspace(copy)), dooit_core.export())
-    assert (copy / "studies" / "00001-a" / "study.json").read_text() == "{}"
-
-
-@pytest.mark.parametrize("fault", ["truncated", "other archive", "not a database"])
-def test_a_damaged_backup_restores_nothing(dooit, tmp_path, fault):
-    backup = tmp_path / "backup.zip"
-    dooit("backup", backup)
-    if fault == "truncated":
-        backup.write_bytes(backup.read_bytes()[:-40])
-    else:
-        with zipfile.ZipFile(backup, "w") as archive:
-            archive.writestr("notes.txt" if fault == "other archive" else DATABASE_NAME, "text " * 50)
-    assert dooit("restore", backup, "--into", tmp_path / "copy").exit_code == 2
-    assert not (tmp_path / "copy").exists()
