@@ -31,6 +31,9 @@ SEVERE = {
     "H351",
     "H360",
     "H361",
+    "H370",
+    "H371",
+    "H372",
 }
 
 
@@ -160,5 +163,5 @@ def test_against_gsk(shared_data):
     del labels[None]
     severe = [one for one, text in labels.items() if SEVERE & {code[:4] for code in text.split()}]
     assert len(severe) > 35
-    # 1-Pentanol is ICH class 3; we label it as damaging to eyes (H318), that table as corrosive.
-    assert [one.name for one in severe if not pharma_refusal(one)] == ["1-pentanol"]
+    # That table gives ethanol H371. It is ICH class 3, recommended by CHEM21, and an excipient.
+    assert [one.name for one in severe if not pharma_refusal(one)] == ["ethanol"]
