@@ -20,9 +20,10 @@ from dooit_core.figures.curation import finding_view
 from dooit_core.figures.curation_residues import residues_figure
 from dooit_core.figures.data_trends import over_temperature, trends_figure
 from dooit_core.measurements.calibration import calibrate
-from dooit_core.measurements.curation.actions import Verb
+from dooit_core.measurements.curation.actions import Action, Verb
 from dooit_core.measurements.curation.findings import Kind
 from dooit_core.measurements.traces import read_trace
+from dooit_core.workspace import curation as log
 from dooit_core.workspace.store import Workspace
 
 
@@ -50,11 +51,11 @@ def test_suspect_rows_and_bounds_are_not_usable(workspace):
     rows = "solute,solvent,T (°C),solubility (mg/mL)\ncaffeine,water,25,21\ncaffeine,hexane,25,<0.1\n"
     import_measurements(workspace, read(workspace, rows.encode(), "lab.csv"))
     statuses = curation.curated_measurements(workspace)["status"].value_counts().to_dict()
-    assert statuses == {"used": 7911, "suspect": 75, "bound": 1}
+    assert statuses == {"used": 7909, "suspect": 77, "bound": 1}
     assert (
         curation.usable_measurements(workspace)["log10_x"].count()
         == len(curation.usable_measurements(workspace))
-        == 7911
+        == 7909
     )
 
 
@@ -102,7 +103,7 @@ def test_keeping_closes_a_finding_and_changes_nothing(workspace, slipped):
 def test_an_exclusion_outlives_the_undoing_of_its_import(workspace, slipped):
     curation.exclude_rows(workspace, slipped.row_ids(slipped.items[0]), "spilt")
     undo_import(workspace, 1)
-    assert len(curation.usable_measurements(workspace)) == 7910
+    assert len(curation.usable_measurements(workspace)) == 7908
     restore_import(workspace, 1)
     assert len(own(curation.usable_measurements(workspace))) == 54
     with pytest.raises(InputError, match="no row 'typo'"):
@@ -112,7 +113,7 @@ def test_an_exclusion_outlives_the_undoing_of_its_import(workspace, slipped):
 def test_marked_rows_come_with_evidence_and_can_be_corrected_into_use(workspace):
     found = findings.open_findings(workspace)
     marked = [each for each in found.items if each.kind is Kind.MARKED]
-    assert sum(len(each.rows) for each in marked) == 75
+    assert sum(len(each.rows) for each in marked) == 77
     assert "ibuprofen in water" in marked[0].detail
     findings.decide(workspace, found, marked[1], marked[1].corrections[0])
     corrected = curation.curated_set(workspace).query("curation == 'corrected'")
@@ -226,3 +227,15 @@ def test_an_instruments_export_is_read_by_its_headings():
 def test_a_trace_with_a_third_column_and_no_headings_is_refused():
     with pytest.raises(InputError, match="3 columns"):
         read_trace(b"1,2,3\n" * 20, "time-temperature-flow")
+
+
+def test_shipped_rows_far_off_their_series_are_shown_and_not_used(workspace):
+    found = findings.open_findings(workspace)
+    slip, stray = (next(one for one in found.items if row - 1 in one.rows) for row in (3686, 3796))
+    assert "against -1.63" in slip.detail and "against -2.31" in stray.detail
+    assert not {"shipped-3686", "shipped-3796"} & set(curation.usable_measurements(workspace)["row_id"])
+    findings.decide(workspace, found, slip, slip.corrections[0])
+    # A decision to use it, taken before it was marked, stands.
+    log.record(workspace, [Action(Verb.KEEP, ["shipped-3796"], "", "off composition trend")])
+    used = curation.usable_measurements(workspace).set_index("row_id")["log10_x"]
+    assert used[["shipped-3686", "shipped-3796"]].to_list() == pytest.approx([-1.564, -3.272])

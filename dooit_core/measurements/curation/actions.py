@@ -12,7 +12,7 @@ class Verb(StrEnum):
     EXCLUDE = "exclude"
     INCLUDE = "include"  # overrides an earlier exclusion or a `suspect` mark
     CORRECT = "correct"  # also lifts a `suspect` mark
-    KEEP = "keep"  # changes no row, and closes the finding
+    KEEP = "keep"  # closes the finding, and lifts a `suspect` mark that a later release adds
 
 
 class Status(StrEnum):
@@ -52,7 +52,7 @@ def curated(raw: pd.DataFrame, actions: Sequence[Action]) -> pd.DataFrame:
         rows = named[named >= 0]
         if action.verb in (Verb.EXCLUDE, Verb.INCLUDE):
             excluded[rows] = action.verb is Verb.EXCLUDE
-        if action.verb in (Verb.CORRECT, Verb.INCLUDE):
+        if action.verb is not Verb.EXCLUDE:
             suspect[rows] = False
         for column in changed.intersection(action.values):
             columns[column][rows] = np.asarray(action.values[column])[named >= 0]

@@ -57,9 +57,11 @@ def with_marks(table: pd.DataFrame, findings: list[Finding], is_marked: Bools) -
     marked = []
     for rows in rows_by(grouped(*(recipes[column] for column in recipes)), np.flatnonzero(is_marked)):
         mark = table["suspect"].iat[rows[0]]
-        finding = Finding(Kind.MARKED, rows, f"Not in use, since the data set marks them: {mark}.")
+        finding = Finding(Kind.MARKED, rows, f"Not in use, since they are marked: {mark}.")
         if found := evidence.get(rows[0]):
             finding = replace(finding, detail=f"{finding.detail} {found.detail}", related=found.related)
+            if np.array_equal(found.rows, rows):
+                finding = replace(finding, corrections=found.corrections)
         if mark == LN_FOR_LOG10.cause:
             values = {"log10_x": LN_FOR_LOG10.undone(table["log10_x"].to_numpy()[rows])}
             finding = replace(finding, corrections=(Correction(LN_FOR_LOG10.correction, values),))
