@@ -1,6 +1,7 @@
 """The catalogue with the user's own components, and the wide search."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import lru_cache
@@ -10,12 +11,18 @@ from typing import Any
 import pandas as pd
 
 from dooit_core.chemistry.catalogue import Catalogue, Component, shipped_catalogue
+from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.names import Directory, fold
+from dooit_core.chemistry.units import Basis
 from dooit_core.errors import InputError, WorkspaceError
+from dooit_core.measurements.reading.cells import NOTHING
+from dooit_core.measurements.reading.compounds import Compounds
+from dooit_core.measurements.reading.recipes import Recipes
 from dooit_core.screening import paris
 from dooit_core.screening.catalogue_table import catalogue_table
 from dooit_core.screening.greenness import DEFAULT_WEIGHTS
 from dooit_core.screening.own_components import OwnComponent
+from dooit_core.workspace import imports
 from dooit_core.workspace.store import Workspace
 
 MAX_OWN_COMPONENTS = 200
@@ -28,10 +35,17 @@ def catalogue(workspace: Workspace) -> Catalogue:
     return _catalogue(json.dumps(given)) if given else shipped_catalogue()
 
 
-def directory(workspace: Workspace) -> Directory:
-    """A removed vehicle or grade keeps its name, which is all that stored measurements know it by."""
+def directory(workspace: Workspace, extra: pd.DataFrame | None = None) -> Directory:
+    """It also knows the solutes of the imports, and of `extra` measurements, by the names given there.
+
+    A removed vehicle or grade keeps its name, which is all that stored measurements know it by.
+    """
+
+    def solutes() -> set[tuple[str, str]]:
+        return imports.imported_solutes(workspace) | imports.solutes_of([] if extra is None else [extra])
+
     records = _records(workspace).values()
-    return Directory(OwnComponent(**record["given"]).compound() for record in records)
+    return Directory((OwnComponent(**record["given"]).compound() for record in records), solutes)
 
 
 def solvents(workspace: Workspace, weights: Mapping[str, float] = DEFAULT_WEIGHTS) -> pd.DataFrame:
@@ -46,6 +60,7 @@ def add_component(workspace: Workspace, component: OwnComponent) -> Component:
             f"The workspace has the limit of {MAX_OWN_COMPONENTS} own components. Remove one first."
         )
     checked = component.checked(current)
+    _refuse_misleading_name(checked.compound(), current)
     record = {"format": _FORMAT, "given": asdict(checked), "removed": False}
     workspace.put_document(_COLLECTION, fold(checked.name), record)
     return checked.component()
@@ -71,6 +86,23 @@ def widened(workspace: Workspace, source: Path | str | bytes) -> paris.WideSearc
         except OSError as error:
             raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
     return _widened(catalogue(workspace), source)
+
+
+def _refuse_misleading_name(compound: Compound, current: Catalogue) -> None:
+    """Own names are looked up first, so one that reads as something else would change what files mean."""
+    if re.fullmatch(rf"(?i)[-+\d\s.,:/%]*|{NOTHING}", compound.name):
+        raise InputError(
+            f"'{compound.name}' reads as a number or an empty cell. Choose another name."
+        )
+    recipes = Recipes(Compounds(Directory(one.compound for one in current.extra), {}), Basis.MASS)
+    try:
+        meant = recipes.parse(compound.name).compounds
+    except InputError:
+        return
+    if len(meant) > 1 or compound.nominal or meant[0].skeleton != compound.skeleton:
+        raise InputError(
+            f"'{compound.name}' already means {' with '.join(one.name for one in meant)}. Choose another name."
+        )
 
 
 def _records(workspace: Workspace) -> dict[str, Any]:

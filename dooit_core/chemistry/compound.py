@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from rdkit import Chem, rdBase
-from rdkit.Chem import rdinchi, rdMolDescriptors
+from rdkit.Chem import rdinchi
 
 from dooit_core.errors import InputError
 
@@ -33,6 +33,16 @@ class Compound:
     def from_smiles(cls, smiles: str, name: str = "") -> "Compound":
         canonical, molar_mass = _canonical_form(smiles.strip())
         return cls(name or canonical, canonical, molar_mass)
+
+    @classmethod
+    def from_inchi(cls, inchi: str) -> "Compound":
+        with rdBase.BlockLogs():
+            readable = inchi.isascii() and len(inchi) <= MAX_SMILES_LENGTH and len(inchi.split()) == 1
+            parsed = Chem.MolFromInchi(inchi, logLevel=None) if readable else None
+            # The reader passes over layers that it cannot follow, which may change the structure.
+            if parsed is None or Chem.MolToInchi(parsed, logLevel=None) != inchi:
+                raise StructureError(f"'{inchi[:200]}' is not a readable standard InChI. Give the SMILES.")
+        return cls.from_smiles(Chem.MolToSmiles(parsed))
 
     @cached_property
     def key(self) -> str:
@@ -72,5 +82,7 @@ def inchikey(smiles: str) -> str:
 
 @lru_cache(maxsize=65536)
 def _canonical_form(smiles: str) -> tuple[str, float]:
+    from rdkit.Chem import rdMolDescriptors  # it loads NumPy, which looking up a name does not need
+
     parsed = molecule(smiles)
     return Chem.MolToSmiles(parsed), rdMolDescriptors._CalcMolWt(parsed)

@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from difflib import get_close_matches
+from collections.abc import Callable, Iterable
 from functools import cache
 
-from dooit_core.chemistry.catalogue import items, shipped_catalogue, shipped_components
+from dooit_core.chemistry.catalogue import items, shipped_components
 from dooit_core.chemistry.compound import Compound, StructureError
-from dooit_core.chemistry.reference import Entry, entries, entries_by_key
+from dooit_core.chemistry.reference import entries, entries_by_key, entries_by_name
+from dooit_core.chemistry.variants import variant
 from dooit_core.errors import InputError
 
 # Each meaning is itself a known name.
@@ -43,16 +43,20 @@ _FOLDING = str.maketrans(_SPELLED_OUT | _TIMES | dict.fromkeys(" \t_-‐‑‒�
 # Valid SMILES, but far likelier a buffer or a code: PBS, NS, SIF, FBS.
 _LOOKS_LIKE_INITIALS = re.compile(r"(?=.*[BFIPS])[A-Z]+|[NO]{2,}")
 _LOOKS_LIKE_SMILES = re.compile(r"[=#@\[\\]|[cCnN]\d|[cCNO]\(|[CNO]{8}")
-_SALT_SPELLINGS = {
-    "hcl": "hydrochloride",
-    "hbr": "hydrobromide",
-    "sulphate": "sulfate",
-    "mesilate": "mesylate",
-    "besilate": "besylate",
-    "freebase": "",
-    "freeacid": "",
-}
+_INCHIKEY = re.compile(r"(?:InChIKey=)?([A-Z]{14}-[A-Z]{10}-[A-Z])")
+# Letters that generic names trade between languages, and that people mistake for one another.
+_SOUNDS = (
+    ("ph", "f"),
+    ("th", "t"),
+    ("ch", "c"),
+    ("k", "c"),
+    ("y", "i"),
+    ("z", "s"),
+    ("oe", "e"),
+    ("ll", "l"),
+)
 _LONGEST_NAME_TO_CORRECT = 60
+_FORMS_LISTED = 4
 
 
 class UnknownNameError(InputError):
@@ -65,20 +69,36 @@ class UnknownNameError(InputError):
 
     @property
     def suggestions(self) -> list[str]:
-        wanted = fold(self.name)
+        """Names that it may be a misspelling of. Never the parent of a salt or hydrate."""
+        from difflib import get_close_matches
+
+        wanted = _sound(self.name)
         if len(wanted) > _LONGEST_NAME_TO_CORRECT or _CAS.fullmatch(self.name):
             return []
-        spellings = {key: entry.name for key, (_, entry) in _tabulated().items() if key[:1] == wanted[:1]}
-        spellings |= {key: compound.name for key, compound in _catalogued().items()}
-        spellings |= {fold(name): name for name in self._own_names}
-        # Not the parent of a salt or hydrate, which is another substance.
+        spellings = {key: name for key, name in _sounds().items() if key[:1] == wanted[:1]}
+        spellings |= {_sound(key): compound.name for key, compound in _catalogued().items()}
+        spellings |= {_sound(name): name for name in self._own_names}
         close = [key for key in get_close_matches(wanted, spellings, 3, 0.88) if key not in wanted[:-2]]
         return list(dict.fromkeys(spellings[key] for key in close))
 
     def __str__(self) -> str:
+        unknown = f"'{self.name[:200]}' is not a known name."
+        if parent := self._parent():
+            forms = [
+                one.name for one in entries() if one.name.startswith(f"{parent.name} ") and "." in one.smiles
+            ]
+            known = ", ".join([f"{parent.name} ({parent.smiles})", *forms[:_FORMS_LISTED]])
+            return f"{unknown} These are: {known}. If it is none of them, give its SMILES."
         close = " or ".join(self.suggestions)
-        remedy = f"Did you mean {close}? Otherwise give its SMILES." if close else "Give its SMILES instead."
-        return f"'{self.name[:200]}' is not a known name. {remedy}"
+        return f"{unknown} " + (
+            f"Did you mean {close}? Otherwise give its SMILES." if close else "Give its SMILES instead."
+        )
+
+    def _parent(self) -> Compound | None:
+        """The drug in "ibuprofen form I" or "(+)-ketamine hemihydrate"."""
+        words = re.split(r"[ ,]+", re.sub(r"^(?:\(.{1,3}\)|[DLdl])-", "", self.name))
+        parent = _shipped(words[0]) if len(words[0]) > 4 else None
+        return parent if parent and not parent.nominal and "c" in parent.smiles.lower() else None
 
 
 class AmbiguousNameError(InputError):
@@ -91,48 +111,74 @@ class AmbiguousNameError(InputError):
 
 
 class Directory:
-    """Resolves names among the user's own compounds, then the catalogue, then the name table."""
+    """Resolves names among the user's own compounds, then the catalogue, then the name table.
 
-    def __init__(self, own: Iterable[Compound] = ()) -> None:
+    `imported` gives the name and SMILES of each solute in the user's measurements.
+    """
+
+    def __init__(
+        self, own: Iterable[Compound] = (), imported: Callable[[], Iterable[tuple[str, str]]] = tuple
+    ) -> None:
         self._own = {fold(compound.name): compound for compound in own}
         self._own_by_key = {compound.key: compound for compound in self._own.values()}
+        self._imported = cache(lambda: sorted(imported()))
         self._resolved: dict[tuple[str, str], Compound] = {}
+
+    @property
+    def own_names(self) -> list[str]:
+        return [compound.name for compound in self._own.values()]
 
     def resolve(self, name: str = "", smiles: str = "") -> Compound:
         """Either argument is enough, and `name` may itself be a CAS number or a SMILES.
 
         Given both, the structure decides, so that stored rows mean the same in every release.
         """
+        try:
+            return self.listed_or_drawn(name, smiles)
+        except (UnknownNameError, StructureError):
+            if smiles or not (compound := self.imported(name)):
+                raise
+            return compound
+
+    def listed_or_drawn(self, name: str, smiles: str = "") -> Compound:
+        """Like `resolve`, without the names of imported solutes."""
         if (name, smiles) not in self._resolved:
             self._resolved[name, smiles] = self._resolve(name.strip(), smiles.strip())
         return self._resolved[name, smiles]
+
+    def imported(self, name: str) -> Compound | None:
+        """The solute that the user's measurements call so, such as a development code."""
+        wanted = name.strip().casefold()
+        found = [
+            Compound.from_smiles(smiles, one) for one, smiles in self._imported() if one.casefold() == wanted
+        ]
+        if len({compound.key for compound in found}) > 1:
+            raise InputError(
+                f"Your measurements give '{name}' several structures: {found[0].smiles} and "
+                f"{next(one.smiles for one in found if one.key != found[0].key)}. Give the right SMILES."
+            )
+        return found[0] if found else None
 
     def _resolve(self, name: str, smiles: str) -> Compound:
         if smiles:
             return self._with_structure(name, smiles)
         if not name:
             raise InputError("No compound is given. Give a name, a CAS number or a SMILES.")
+        if name.startswith("InChI="):
+            return self._with_known_name(Compound.from_inchi(name))
         return self.named(name) or self._as_smiles(name)
 
     def named(self, name: str) -> Compound | None:
-        """The compound of exactly this name or CAS number. A salt or hydrate is never its parent."""
-        key = fold(name)
-        if key in self._own:
-            return self._own[key]
-        if key in AMBIGUOUS:
+        """The compound of this name, CAS number or InChIKey. A salt or hydrate is never its parent."""
+        if (key := fold(name)) in AMBIGUOUS and key not in self._own:
             raise AmbiguousNameError(name, AMBIGUOUS[key])
-        if key.isdigit() and not _CAS.fullmatch(name.replace("–", "-").replace("‐", "-")):
-            return None
-        if key in _catalogued():
-            return _catalogued()[key]
-        for variant, usual in _SALT_SPELLINGS.items():
-            if key not in _tabulated() and key.endswith(variant):
-                key = key.removesuffix(variant).rstrip(".*") + usual
-        if key in _tabulated():
-            spelling, entry = _tabulated()[key]
-            compound = Compound.from_smiles(entry.smiles, spelling)
-            return self._listed(compound) or compound
-        return None
+        if listed := self._own.get(key) or _catalogued_as(name):
+            return listed
+        compound = _tabulated_as(name) or variant(name, self._exactly)
+        return compound and (self._listed(compound) or compound)
+
+    def _exactly(self, name: str) -> Compound | None:
+        return self._own.get(fold(name)) or (None if fold(name) in AMBIGUOUS else _shipped(name))
 
     def _as_smiles(self, text: str) -> Compound:
         try:
@@ -162,13 +208,13 @@ class Directory:
         return Compound(entry.name, compound.smiles, compound.molar_mass) if entry else compound
 
     def _listed(self, compound: Compound) -> Compound | None:
-        component = shipped_catalogue().find(compound)
-        if component and component.compound.key == compound.key:
-            return component.compound
-        return self._own_by_key.get(compound.key)
+        # Comparing masses first spares computing an InChIKey for the whole catalogue.
+        shipped = (component.compound for component in shipped_components())
+        isomers = (one for one in shipped if abs(one.molar_mass - compound.molar_mass) < 0.01)
+        return next((one for one in isomers if one.key == compound.key), self._own_by_key.get(compound.key))
 
     def _unknown(self, name: str) -> UnknownNameError:
-        return UnknownNameError(name, (compound.name for compound in self._own.values()))
+        return UnknownNameError(name, [*self.own_names, *dict(self._imported())])
 
 
 def fold(name: str) -> str:
@@ -192,13 +238,39 @@ def _catalogued() -> dict[str, Compound]:
     }
 
 
+def _shipped(name: str) -> Compound | None:
+    return _catalogued_as(name) or _tabulated_as(name)
+
+
+def _catalogued_as(name: str) -> Compound | None:
+    return _catalogued().get(_index_key(name))
+
+
+def _tabulated_as(name: str) -> Compound | None:
+    key = _index_key(name)
+    inchikey = _INCHIKEY.fullmatch(name)
+    entry = entries_by_key().get(inchikey[1]) if inchikey else entries_by_name().get(key)
+    if entry is None:
+        return None
+    spelling = next((one for one in items(entry.synonyms) if fold(one) == key), entry.name)
+    return Compound(spelling, entry.smiles, float(entry.molar_mass))
+
+
+def _index_key(name: str) -> str:
+    """Digits are a CAS number only with their dashes. No index has the key "?"."""
+    key = fold(name)
+    return "?" if key.isdigit() and not _CAS.fullmatch(name.replace("–", "-").replace("‐", "-")) else key
+
+
+def _sound(name: str) -> str:
+    sound = fold(name)
+    for letters, alike in _SOUNDS:
+        sound = sound.replace(letters, alike)
+    return sound
+
+
 @cache
-def _tabulated() -> dict[str, tuple[str, Entry]]:
-    """By folded name: the spelling to show, and the entry."""
-    table = {}
-    for entry in reversed(entries()):
-        table[entry.cas.replace("-", "")] = (entry.name, entry)
-        for name in (*items(entry.synonyms), entry.name):
-            table[name.lower().replace("-", "").replace(" ", "")] = (name, entry)  # `fold`, for ASCII
-    table.pop("", None)
-    return table
+def _sounds() -> dict[str, str]:
+    return {
+        _sound(name): one.name for one in reversed(entries()) for name in (*items(one.synonyms), one.name)
+    }

@@ -2,6 +2,8 @@
 
 import csv
 import gzip
+import json
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -9,6 +11,8 @@ from dooit_core.resources import ASSETS
 
 TABLE = ASSETS / "names" / "compounds.csv.gz"
 CAS_TABLE = ASSETS / "names" / "small_molecules.csv.gz"
+NAME_INDEX = ASSETS / "names" / "by_name.json.gz"
+KEY_INDEX = ASSETS / "names" / "by_key.json.gz"
 
 
 class Entry(NamedTuple):
@@ -18,6 +22,7 @@ class Entry(NamedTuple):
     synonyms: str
     cas: str
     smiles: str
+    molar_mass: str
     key: str
     melting_point_K: str
     fusion_enthalpy_kJ_mol: str
@@ -25,16 +30,38 @@ class Entry(NamedTuple):
     density_g_per_mL: str
 
 
+class _Index(Mapping[str, Entry]):
+    """Parses only the lines that are asked for: the whole table would take most of a cold look-up."""
+
+    def __init__(self, packed: bytes) -> None:
+        self._places: dict[str, int] = json.loads(gzip.decompress(packed))
+
+    def __getitem__(self, key: str) -> Entry:
+        place = self._places[key]
+        return Entry._make(next(csv.reader([_lines()[place]])))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
 @cache
 def entries() -> tuple[Entry, ...]:
     """In order of precedence: drugs come first."""
-    with gzip.open(TABLE, "rt", encoding="utf-8", newline="") as lines:
-        return tuple(map(Entry._make, csv.reader(lines)))[1:]
+    return tuple(map(Entry._make, csv.reader(_lines())))
 
 
 @cache
-def entries_by_key() -> dict[str, Entry]:
-    return {entry.key: entry for entry in reversed(entries()) if entry.key}
+def entries_by_key() -> Mapping[str, Entry]:
+    return _Index(KEY_INDEX.read_bytes())
+
+
+@cache
+def entries_by_name() -> Mapping[str, Entry]:
+    """By each name, synonym and CAS number, as `names.fold` spells it."""
+    return _Index(NAME_INDEX.read_bytes())
 
 
 @cache
@@ -43,3 +70,8 @@ def structures_by_cas() -> dict[str, tuple[str, str]]:
     with gzip.open(CAS_TABLE, "rt", encoding="utf-8", newline="") as lines:
         small = {cas: ("", smiles) for cas, smiles in csv.reader(lines)}
     return small | {entry.cas: (entry.name, entry.smiles) for entry in entries() if entry.cas}
+
+
+@cache
+def _lines() -> list[str]:
+    return gzip.decompress(TABLE.read_bytes()).decode().splitlines()[1:]

@@ -15,6 +15,8 @@ from dooit_core.errors import InputError
 from dooit_core.measurements.table import joined
 from dooit_core.workspace.store import Workspace, timestamp
 
+_SOLUTE = ["solute", "solute_smiles"]
+
 
 @dataclass(frozen=True)
 class Import:
@@ -63,6 +65,17 @@ def list_imports(workspace: Workspace) -> list[Import]:
 def imported_row_ids(workspace: Workspace) -> set[str]:
     with workspace.reading() as database:
         return _row_ids(database)
+
+
+def imported_solutes(workspace: Workspace) -> set[tuple[str, str]]:
+    with workspace.reading() as database:
+        return solutes_of(_tables(database, _SOLUTE))
+
+
+def solutes_of(tables: Collection[pd.DataFrame]) -> set[tuple[str, str]]:
+    """Each solute's name with the SMILES beside it."""
+    distinct = (table[_SOLUTE].drop_duplicates().to_numpy() for table in tables)
+    return {(name, smiles) for pairs in distinct for name, smiles in pairs if smiles}
 
 
 def imported_rows(workspace: Workspace) -> pd.DataFrame:

@@ -1,10 +1,13 @@
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from dooit_core.chemistry.catalogue import shipped_components
+from dooit_core.chemistry.catalogue import shipped_catalogue, shipped_components
 from dooit_core.chemistry.compound import Compound, StructureError
 from dooit_core.chemistry.fusion_lookup import tabulated_fusion
-from dooit_core.chemistry.names import AMBIGUOUS, AmbiguousNameError, Directory, UnknownNameError
+from dooit_core.chemistry.names import AMBIGUOUS, AmbiguousNameError, Directory, UnknownNameError, fold
+from dooit_core.chemistry.reference import entries, entries_by_name
 from dooit_core.errors import InputError
 from dooit_core.measurements.table import shipped_measurements
 
@@ -24,6 +27,15 @@ resolve = Directory().resolve
         ("Acetaminophen", "acetaminophen"),
         ("169590-42-5", "celecoxib"),
         ("metformin HCl", "metformin hydrochloride"),
+        ("metformin·HCl", "metformin hydrochloride"),
+        ("diclofenac Na salt", "diclofenac sodium"),
+        ("Caffeine, anhydrous", "caffeine"),
+        ("lidocaine base", "lidocaine"),
+        ("paracetamol Ph. Eur.", "paracetamol"),
+        ("heptan-2-one", "2-heptanone"),
+        ("CAS 58-08-2", "caffeine"),
+        ("RYYVLZVUVIJVGH-UHFFFAOYSA-N", "caffeine"),
+        ("InChI=1S/C2H6O/c1-2-3/h3H,2H2,1H3", "ethanol"),
         ("CO", "methanol"),
         ("OC(=O)C(C)c1ccc(CC(C)C)cc1", "ibuprofen"),
     ],
@@ -39,6 +51,11 @@ def test_spellings(typed, name):
         ("aspirin", 180.16),
         ("diclofenac", 296.15),
         ("diclofenac sodium", 318.13),
+        ("caffeine monohydrate", 212.21),
+        ("quercetin·2H2O", 338.27),
+        ("amoxicillin trihydrate", 419.45),
+        ("ciprofloxacin HCl monohydrate", 385.82),
+        ("cetirizine 2HCl", 461.81),
         ("ritonavir", 720.95),
         ("itraconazole", 705.64),
         ("imatinib", 493.61),
@@ -51,11 +68,66 @@ def test_a_name_gives_the_form_that_it_names(name, molar_mass):
     assert resolve(name).molar_mass == pytest.approx(molar_mass, abs=0.03)
 
 
-@pytest.mark.parametrize("name", ["caffeine monohydrate", "ibuprofen sodium trihydrate", "Voltaren"])
-def test_an_unknown_salt_hydrate_or_brand_is_neither_taken_for_its_parent_nor_pointed_to_it(name):
-    with pytest.raises(UnknownNameError, match="Give its SMILES") as refusal:
+@pytest.mark.parametrize(
+    ("typed", "same_as"),
+    [
+        ("(S)-ibuprofen", "dexibuprofen"),
+        ("S-(+)-Ibuprofen", "dexibuprofen"),
+        ("(S)-omeprazole", "esomeprazole"),
+        ("(R)-cetirizine", "levocetirizine"),
+        ("(S)-naproxen", "naproxen"),
+        ("(±)-ibuprofen", "ibuprofen"),
+        ("rac-naproxen", "COc1ccc2cc(C(C)C(=O)O)ccc2c1"),
+    ],
+)
+def test_a_stereodescriptor_sets_the_only_centre(typed, same_as):
+    assert resolve(typed).key == resolve(same_as).key
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "caffeine hydrate",
+        "estradiol hemihydrate",
+        "atorvastatin calcium trihydrate",
+        "edaravone hydrochloride",
+        "(+)-ibuprofen",
+        "(S)-caffeine",
+        "(S)-ephedrine",
+        "S-cysteine",
+        "PEG 400 monohydrate",
+        "Voltaren",
+    ],
+)
+def test_a_name_that_leaves_the_structure_open_is_refused(name):
+    with pytest.raises(UnknownNameError, match="ive its SMILES"):
         resolve(name)
-    assert refusal.value.suggestions == []
+
+
+def test_an_unknown_form_is_shown_the_known_ones():
+    with pytest.raises(UnknownNameError, match=r"These are: diclofenac \(O=C.*diclofenac sodium"):
+        resolve("diclofenac zinc")
+
+
+PIECES = "caffeine|ibuprofen|PEG 400|TEG|(S)-|R-|rac-|(±)|mono|di|hydrate|HCl|Na|salt|*2H2O|InChI=1S/|C|(|[|é"
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.sampled_from(PIECES.split("|")) | st.text(max_size=2), max_size=6), st.sampled_from(["", " "])
+)
+def test_any_text_gives_a_compound_or_an_input_error(pieces, gap):
+    try:
+        compound = resolve(gap.join(pieces))
+    except InputError:
+        return
+    assert compound.nominal or compound.molar_mass == pytest.approx(
+        Compound.from_smiles(compound.smiles).molar_mass
+    )
+
+
+def test_the_index_fits_the_table():
+    assert all(entries_by_name()[fold(entry.name)] == entry for entry in entries())
 
 
 @pytest.mark.parametrize("text", ["PBS", "NS", "NO", "64175", "co"])
@@ -67,6 +139,8 @@ def test_initials_are_not_read_as_structures(text):
 def test_messages_name_the_remedy():
     with pytest.raises(UnknownNameError, match="Did you mean carbamazepine"):
         resolve("carbamazapine")
+    with pytest.raises(UnknownNameError, match="Did you mean phenytoin"):
+        resolve("fenytoin")
     with pytest.raises(StructureError, match="brackets"):
         resolve("CC(=O")
     with pytest.raises(StructureError, match="limit"):
@@ -121,6 +195,22 @@ def test_fusion_data_are_measured_values_of_that_very_substance():
     assert (edaravone.melting_point_K, edaravone.fusion_enthalpy_kJ_mol) == (400.15, 29.61)
     assert tabulated_fusion(resolve("benzoic acid")).melting_point_K == pytest.approx(395.5, abs=0.5)
     assert tabulated_fusion(resolve(smiles="OC(=O)c1ccccc1.O")) is None
+
+
+@pytest.mark.parametrize("name", ["amlodipine", "amoxicillin", "imipramine", "quinine", "isoflurane"])
+def test_a_doubtful_melting_point_is_withheld(name):
+    assert tabulated_fusion(resolve(name)) is None
+
+
+def test_no_melting_point_is_contradicted_by_the_bradley_set(shared_data):
+    table = pd.read_csv(shared_data / "corpus" / "melting_points.csv")
+    ours = pd.Series(
+        {one.smiles: float(one.melting_point_K) for one in entries() if one.melting_point_K and one.key}
+    )
+    gaps = (table.groupby("smiles")["melting_point_K"].median() - ours).abs().dropna()
+    assert len(gaps) > 5000
+    # The catalogue's own values, as for anhydrous oxalic acid, go before that set's.
+    assert all(shipped_catalogue().find(resolve(smiles=smiles)) for smiles in gaps.index[gaps > 20])
 
 
 def test_names_agree_with_an_independent_table(shared_data):

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from dooit_core.api.catalogue import add_component, catalogue, directory, remove_component, solvents
+from dooit_core.api.measurements import parse_recipe
 from dooit_core.chemistry.density import liquid_density
 from dooit_core.errors import InputError, WorkspaceError
 from dooit_core.screening.candidates import candidates
@@ -52,6 +53,18 @@ def test_what_is_entered_is_used(workspace):
     assert liquid_density(directory(workspace).resolve("Lab 7")) == 1.021
 
 
+@pytest.mark.parametrize("name", ["=1+1", "<b>", "*a*", "A/B", "Blend 1:2", "Oil in 5% wax", "Lab 7"])
+def test_any_name_survives_a_recipe(workspace, name):
+    add_component(workspace, OwnComponent(name, smiles=SMILES, mixes_with_water=True))
+    for text in (f"{name}/water 40:60 by mass", f"40 wt% {name} in water", f"{name} + 60 wt% water"):
+        mixtures = parse_recipe(workspace, text).mixtures
+        assert [compound.name for compound in mixtures.compounds] == [name, "water"]
+        assert mixtures.mass_fractions[0] == pytest.approx([0.4, 0.6])
+    with pytest.raises(InputError) as refusal:
+        parse_recipe(workspace, f"{name}/water 20% w/v")
+    assert name in str(refusal.value)
+
+
 def test_grounds_do_not_outweigh_a_barred_hazard(workspace):
     add_component(workspace, OwnComponent("Lab 7", smiles=SMILES, hazard_codes="H360FD", grounds="food"))
     assert solvents(workspace).iloc[-1]["pharma_reason"] == "toxic to reproduction"
@@ -82,7 +95,9 @@ def test_a_removed_vehicle_still_resolves_for_stored_measurements(workspace):
         ({"name": "Lab 7"}, "Give its SMILES"),
         ({"name": "Lab 7", "smiles": "C1CC"}, "not a readable SMILES"),
         ({"name": " ", "smiles": SMILES}, "Give a name"),
-        ({"name": "A/B", "smiles": SMILES}, "separate the parts"),
+        ({"name": "ethanol/water", "smiles": SMILES}, "already means ethanol with water"),
+        ({"name": "CCO", "smiles": SMILES}, "already means ethanol"),
+        ({"name": "1:2", "smiles": SMILES}, "reads as a number"),
         ({"name": "Oil", "role": "vehicle"}, "mean molar mass"),
         ({"name": "Lab 7", "smiles": "OCC(O)CCC(=O)NCCO", "role": "donor"}, "melting point"),
         ({"name": "Lab 7", "smiles": SMILES, "density_g_per_mL": 1021}, "between 0.5 and 3.5 g/mL"),

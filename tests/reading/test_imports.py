@@ -3,7 +3,10 @@ import io
 import pandas as pd
 import pytest
 
+import dooit_core
+from dooit_core.api.catalogue import directory
 from dooit_core.api.measurements import all_measurements, import_measurements, read, undo_import
+from dooit_core.errors import InputError
 from dooit_core.measurements.identity import row_ids
 from dooit_core.measurements.table import shipped_measurements
 from dooit_core.spreadsheets import csv_bytes
@@ -109,3 +112,19 @@ def test_row_ids_ignore_spelling_and_order_and_never_change(workspace):
     ids = [row_ids(read(workspace, text.format(recipe).encode()).checked())[0] for recipe in recipes]
     assert ids[0] == ids[1] == "e9b39412067e3b7021b3"  # stored workspaces hold such ids
     assert ids[2] != ids[0]
+
+
+def test_a_code_name_needs_its_structure_only_once(workspace):
+    smiles = "O=C(O)c1ccc(F)c(C2CC2)c1Br"
+    first = f"solute,SMILES,solvent,T,x\nXY-12,{smiles},ethanol,25,0.01\nXY-12,,acetone,25,0.02\n"
+    assert dooit_core.import_measurements(first.encode()) == 2
+    later = read(workspace, b"solute,solvent,T,x\nxy-12,water,25,0.001\n")
+    assert later.checked().loc[0, "solute_smiles"] == smiles
+    assert "as in an earlier import" in " ".join(later.notes)
+    assert directory(workspace).resolve("XY-12").smiles == smiles
+
+    dooit_core.import_measurements(b"solute,SMILES,solvent,T,x\nXY-12,CCCCCCC(N)=O,water,25,0.001\n")
+    with pytest.raises(InputError, match="several structures"):
+        directory(workspace).resolve("XY-12")
+    undo_import(workspace, 2)
+    assert directory(workspace).resolve("XY-12").smiles == smiles

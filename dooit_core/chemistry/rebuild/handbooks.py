@@ -47,6 +47,12 @@ def melting_point(cas: str) -> Value:
     return middle if 2 * agreeing > len(values) else Value()
 
 
+def melting_point_spread(cas: str) -> float:
+    """A majority proves little here, since the sources copy from one another."""
+    numbers = [value.number for value in _values(cas, chemicals.Tm, chemicals.Tm_methods, _MELTING)]
+    return max(numbers, default=0.0) - min(numbers, default=0.0)
+
+
 def boiling_point(cas: str) -> Value:
     values = _values(cas, chemicals.Tb, chemicals.Tb_methods, _BOILING)
     return sorted(values)[len(values) // 2] if values else Value()

@@ -7,12 +7,14 @@ import bz2
 import csv
 import gzip
 import io
+import json
 import math
 import pickle
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -23,8 +25,9 @@ from dooit_core.chemistry.compound import Compound, StructureError, molecule
 from dooit_core.chemistry.names import fold
 from dooit_core.chemistry.queries import ROOM_TEMPERATURE_K
 from dooit_core.chemistry.rebuild import handbooks
+from dooit_core.chemistry.rebuild.doubts import without_doubtful
 from dooit_core.chemistry.rebuild.handbooks import Value, package_file
-from dooit_core.chemistry.reference import CAS_TABLE, TABLE, Entry
+from dooit_core.chemistry.reference import CAS_TABLE, KEY_INDEX, NAME_INDEX, TABLE, Entry
 
 _IDENTIFIER_FILES = ("pubchem large", "pubchem small", "example user db")
 _LARGEST_SOLVENT_ATOMS = 30
@@ -70,9 +73,7 @@ def write_name_table() -> None:
     drafts += _handbook_compounds(known, drafts)
     sharing = Counter(draft.compound.key for draft in drafts if draft.cas)
     taken: set[str] = set()
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(Entry._fields)
+    table = []
     for draft in drafts:
         names = []
         for name in (draft.compound.name, *draft.synonyms):
@@ -81,10 +82,29 @@ def write_name_table() -> None:
                 taken.add(fold(name))
                 names.append(name)
         if names:
-            writer.writerow(_entry(draft, names, unique=sharing[draft.compound.key] <= 1))
-    TABLE.write_bytes(gzip.compress(text.getvalue().encode(), mtime=0))
+            table.append(_entry(draft, names, unique=sharing[draft.compound.key] <= 1))
+    _write_entries(without_doubtful(table))
     small = [f"{one.cas},{one.smiles}\n" for one in known.values() if _could_be_a_solvent(one.smiles)]
-    CAS_TABLE.write_bytes(gzip.compress("".join(sorted(small)).encode(), mtime=0))
+    _write(CAS_TABLE, "".join(sorted(small)))
+
+
+def _write_entries(table: list[Entry]) -> None:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([Entry._fields, *table])
+    _write(TABLE, text.getvalue())
+    by_name: dict[str, int] = {}
+    by_key: dict[str, int] = {}
+    for place, entry in enumerate(table):
+        for name in filter(None, (entry.name, *items(entry.synonyms), entry.cas)):
+            by_name.setdefault(fold(name), place)
+        if entry.key:
+            by_key.setdefault(entry.key, place)
+    for file, index in ((NAME_INDEX, by_name), (KEY_INDEX, by_key)):
+        _write(file, json.dumps(index, separators=(",", ":")))
+
+
+def _write(file: Path, text: str) -> None:
+    file.write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
 def _could_be_a_solvent(smiles: str) -> bool:
@@ -179,6 +199,7 @@ def _entry(draft: _Draft, names: list[str], unique: bool) -> Entry:
         ";".join(names[1:]),
         draft.cas,
         draft.compound.smiles,
+        repr(draft.compound.molar_mass),
         draft.compound.key if unique else "",
         f"{melting.number:.5g}" if melting.origin else "",
         f"{enthalpy.number:.4g}" if enthalpy.origin else "",

@@ -10,6 +10,7 @@ from dooit_core.chemistry.compound import Compound, StructureError, molecule
 from dooit_core.chemistry.names import AmbiguousNameError, Directory, UnknownNameError
 from dooit_core.errors import InputError
 from dooit_core.measurements.reading.cells import plain
+from dooit_core.measurements.reading.masking import unmasked
 from dooit_core.measurements.reading.options import Question, UndecidedError, quoted
 
 _LOWER_CASE_CHAIN = re.compile(r"(?:cl|br|[cnosf=#()])+")
@@ -32,7 +33,7 @@ class Compounds:
     """Looks each spelling up once. `names` holds the user's answers: what a name in the file stands for."""
 
     def __init__(self, directory: Directory, names: Mapping[str, str]) -> None:
-        self._directory = directory
+        self.directory = directory
         self._answers = {name.casefold(): meaning for name, meaning in names.items()}
         self._outcome = cache(self._look_up)
 
@@ -56,11 +57,12 @@ class Compounds:
         return name.casefold() == other.casefold()
 
     def _look_up(self, name: str, smiles: str, cas: str) -> Compound | InputError:
+        name = unmasked(name)
         try:
             if answer := self._answers.get(name.casefold()):
                 compound = self._named(answer)
                 return (
-                    self._directory.resolve(name, compound.smiles)
+                    self.directory.listed_or_drawn(name, compound.smiles)
                     if _is_structure_of(answer, compound)
                     else compound
                 )
@@ -74,7 +76,7 @@ class Compounds:
         refusals: list[InputError] = []
         for spelling in _spellings(name):
             try:
-                return self._directory.resolve(spelling)
+                return self.directory.listed_or_drawn(spelling)
             except AmbiguousNameError as error:
                 text = f"{quoted(name)} could mean {' or '.join(error.meanings)}. Which is it?"
                 raise UndecidedError(Question("name", text, error.meanings, name)) from None
@@ -95,10 +97,10 @@ class Compounds:
     def _with_structure(self, name: str, smiles: str) -> Compound:
         # Without rings no atom is aromatic, so a SMILES in lower case has only one reading.
         structure = _upper_case(smiles) if _LOWER_CASE_CHAIN.fullmatch(smiles) else smiles
-        compound = self._directory.resolve(name, structure)
+        compound = self.directory.listed_or_drawn(name, structure)
         if name and name != smiles and not compound.nominal:
             try:
-                known = self._directory.named(name)
+                known = self.directory.named(name)
             except AmbiguousNameError:
                 return compound
             if known and not known.nominal and not _alike(known, compound):
@@ -116,7 +118,7 @@ class Compounds:
             return (
                 by_number
                 if not name or by_number.nominal
-                else self._directory.resolve(name, by_number.smiles)
+                else self.directory.listed_or_drawn(name, by_number.smiles)
             )
         if not by_name.nominal and not by_number.nominal and not _alike(by_name, by_number):
             raise InputError(f"CAS {cas} is {by_number.name}, not {quoted(name)}. Correct one of them.")

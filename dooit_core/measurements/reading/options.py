@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from dooit_core.errors import InputError
+from dooit_core.measurements.reading.masking import unmasked
 
 
 @dataclass(frozen=True)
@@ -59,4 +60,5 @@ class UndecidedError(InputError):
 
 def quoted(text: str) -> str:
     """A cell for a message, which a very long one would drown."""
+    text = unmasked(text)
     return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}…'"

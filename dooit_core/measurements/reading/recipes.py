@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from dooit_core.chemistry.catalogue import shipped_catalogue
 from dooit_core.chemistry.compound import Compound
-from dooit_core.chemistry.fusion_lookup import tabulated_fusion
+from dooit_core.chemistry.kinds import is_solid
 from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.chemistry.units import Basis, moles_per_amount
 from dooit_core.errors import InputError
 from dooit_core.measurements.reading.cells import plain
 from dooit_core.measurements.reading.compounds import Compounds, UnknownCompoundError
+from dooit_core.measurements.reading.masking import masked
 from dooit_core.measurements.reading.options import Question, UndecidedError, quoted
 from dooit_core.measurements.reading.unit_names import split_bases
 
@@ -44,7 +46,6 @@ _TRADE_NAMES = {
     "ethaline": "choline chloride:ethylene glycol 1:2",
     "glyceline": "choline chloride:glycerol 1:2",
 }
-_SOLID_ABOVE_K = 300.0
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,10 @@ class Recipes:
             try:
                 return Recipe((self.compounds.resolve(text),))
             except UnknownCompoundError:
-                if len(text) > 300 or not (recipe := self._mixture(plain(text), basis)):
+                if len(text) > 300:
+                    raise
+                text = plain(masked(text, self.compounds.directory.own_names))
+                if not (recipe := self._mixture(text, basis)):
                     raise
                 return recipe
         except InputError as error:
@@ -250,17 +254,7 @@ class Recipes:
 def is_eutectic(compounds: Sequence[Compound]) -> bool:
     """Whether a salt or a solid is mixed with something other than water."""
     dry = [compound for compound in compounds if compound.smiles != "O"]
-    return len(dry) > 1 and any(map(is_solid, dry))
-
-
-@cache
-def is_solid(compound: Compound) -> bool:
-    fusion = None if compound.nominal else tabulated_fusion(compound)
-    return (
-        "." in compound.smiles
-        or "[N+](C)(C)" in compound.smiles
-        or bool(fusion and fusion.melting_point_K > _SOLID_ABOVE_K)
-    )
+    return len(dry) > 1 and any(map(is_solid, shipped_catalogue().describe(dry)))
 
 
 def _without_bases(text: str) -> tuple[set[Basis], str]:

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dooit_core.arrays import Bools, Ints
+from dooit_core.chemistry.catalogue import shipped_catalogue
+from dooit_core.chemistry.kinds import is_solid
 from dooit_core.chemistry.queries import Queries
 from dooit_core.errors import InputError
 from dooit_core.measurements.reading import properties
@@ -28,7 +30,7 @@ from dooit_core.measurements.reading.meanings import Column, Meaning, Rank, Role
 from dooit_core.measurements.reading.media import read_buffers, refuse_additives
 from dooit_core.measurements.reading.options import ReadOptions, UndecidedError, quoted
 from dooit_core.measurements.reading.reading import BadRow, Reading
-from dooit_core.measurements.reading.recipes import Recipes, is_solid
+from dooit_core.measurements.reading.recipes import Recipes
 from dooit_core.measurements.reading.solubility import Solubilities
 from dooit_core.measurements.reading.substances import Solutes, Solvents, Substances, is_own_solvent
 
@@ -71,7 +73,7 @@ def read_rows(
     if not queries and not any(column.meaning == _LOG10_X for column in columns):
         refuse_additives(entries, recipes.compounds)
     substances = Substances(entries, recipes, notation)
-    solutes, solvents = substances.solutes(), substances.solvents(options.solvent)
+    solutes, solvents = substances.solutes(notes), substances.solvents(options.solvent)
     if not queries:
         entries.fail(is_own_solvent(solutes, solvents), lambda _: _OWN_SOLVENT)
     try:
@@ -147,7 +149,9 @@ def _entries(
             layout,
             entries.rows[-1],
             lambda text: (
-                Role.SOLUTE in lacking and compounds.is_name(text) and is_solid(compounds.resolve(text))
+                Role.SOLUTE in lacking
+                and compounds.is_name(text)
+                and is_solid(*shipped_catalogue().describe([compounds.resolve(text)]))
             ),
         )
     return entries

@@ -53,13 +53,28 @@ class Substances:
         self.questions: dict[tuple[str, str], Question] = {}
         self.unknown_names: dict[str, str] = {}
 
-    def solutes(self) -> Solutes:
+    def solutes(self, notes: list[str]) -> Solutes:
+        """A code name needs its SMILES only once, in this table or in an earlier import."""
+        codes, cells = _distinct([self._entries.text(Role.SOLUTE, unit) for unit in _IDENTIFIERS])
+        compounds = self._recipes.compounds
+        drawn: dict[str, set[str]] = {}
+        for name, smiles, _ in cells:
+            if smiles:
+                drawn.setdefault(name, set()).add(smiles)
+
         def resolve(name: str, smiles: str, cas: str) -> Compound:
             if not (name or smiles or cas):
                 raise InputError("The solute is missing. Name it, or fill it in from above (--fill-down).")
-            return self._recipes.compounds.resolve(name, smiles, cas)
+            try:
+                return compounds.resolve(name, smiles, cas)
+            except UnknownCompoundError:
+                if len(drawn.get(name, ())) == 1 and not cas:
+                    return compounds.resolve(name, *drawn[name])
+                if name in drawn or cas or not (earlier := compounds.directory.imported(name)):
+                    raise
+                notes.append(f"Took {quoted(name)} to be {earlier.smiles}, as in an earlier import.")
+                return earlier
 
-        codes, cells = _distinct([self._entries.text(Role.SOLUTE, unit) for unit in _IDENTIFIERS])
         found = self._each(resolve, cells, codes)
         pairs = [
             (c.name, c.smiles) if c else (name or cas, smiles)
