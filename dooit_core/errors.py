@@ -1,5 +1,16 @@
 """Failures that a user can act on. Pages and commands show their message, never a traceback."""
 
+import errno
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tokenize import TokenError
+from zipfile import BadZipFile
+
+# What reading a damaged ZIP or .npz file can raise.
+UNREADABLE = (OSError, ValueError, LookupError, EOFError, RuntimeError, BadZipFile, zlib.error, TokenError)
+
 
 class DooitError(Exception):
     """The message names the cause and the remedy."""
@@ -11,3 +22,12 @@ class InputError(DooitError, ValueError):
 
 class WorkspaceError(DooitError):
     """The workspace cannot be opened or written."""
+
+
+@contextmanager
+def writing_to(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        remedy = " Free some space, then resume or try again." if error.errno == errno.ENOSPC else ""
+        raise WorkspaceError(f"Cannot write to {place}: {error.strerror or error}.{remedy}") from error

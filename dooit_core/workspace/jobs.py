@@ -21,7 +21,7 @@ from typing import Any
 import psutil
 from filelock import FileLock, Timeout
 
-from dooit_core.errors import DooitError
+from dooit_core.errors import DooitError, WorkspaceError, writing_to
 
 Progress = Callable[[float, str], None]
 """Takes the share of the work that is done, from 0 to 1, and a few words on the current step."""
@@ -64,11 +64,10 @@ class Job:
 
         `work` is a module-level function and `arguments` are JSON values. Neither is read from the folder.
         """
-        self.folder.mkdir(parents=True, exist_ok=True)
         if self._locked():
             raise JobRunningError
         order = {"folder": str(self.folder), "module": work.__module__, "name": work.__name__}
-        with (self.folder / "job.log").open("ab") as log:
+        with writing_to(self.folder), (self.folder / "job.log").open("ab") as log:
             process = _detached(log.fileno())
         assert process.stdin and process.stdout
         with process.stdin, process.stdout:
@@ -82,15 +81,13 @@ class Job:
     @contextmanager
     def running(self) -> Iterator[Progress]:
         """Runs the block as the job, in this process."""
-        self.folder.mkdir(parents=True, exist_ok=True)
         with self._holding_lock():
             status = Status(State.RUNNING, 0.0, "Starting", os.getpid())
 
             def progress(done: float, message: str) -> None:
                 nonlocal status
                 status = replace(status, done=float(done), message=message)
-                # Windows refuses to replace a file that a page is reading; the next report makes up for it.
-                with suppress(PermissionError):
+                with suppress(WorkspaceError):  # the next report makes up for it
                     self._write(status)
 
             self._write(status)
@@ -98,7 +95,8 @@ class Job:
                 yield progress
             except Exception as error:
                 cause = str(error) if isinstance(error, DooitError) else f"{type(error).__name__}: {error}"
-                self._write(replace(status, state=State.FAILED, message=cause))
+                with suppress(WorkspaceError):
+                    self._write(replace(status, state=State.FAILED, message=cause))
                 raise
             self._write(Status(State.FINISHED, 1.0))
 
@@ -129,10 +127,12 @@ class Job:
 
     @contextmanager
     def _holding_lock(self, seconds: float = _SECONDS_TO_WAIT_FOR_LOCK) -> Iterator[None]:
-        try:
-            held = FileLock(self.folder / "job.lock").acquire(timeout=seconds)
-        except Timeout:
-            raise JobRunningError from None
+        with writing_to(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            try:
+                held = FileLock(self.folder / "job.lock").acquire(timeout=seconds)
+            except Timeout:
+                raise JobRunningError from None
         with held:
             yield
 
@@ -147,14 +147,26 @@ class Job:
     def _read(self) -> Status:
         try:
             stored = json.loads((self.folder / "job.json").read_bytes())
-            return Status(**{**stored, "state": State(stored["state"])})
+            done, process = min(1.0, max(0.0, stored["done"])), int(stored["process_id"])
+            return Status(State(stored["state"]), done, str(stored["message"]), process)
         except (OSError, ValueError, TypeError, KeyError):
             return Status()
 
     def _write(self, status: Status) -> None:
-        draft = self.folder / "job.json.part"
-        draft.write_text(json.dumps(asdict(status)), encoding="utf-8")
-        draft.replace(self.folder / "job.json")
+        path, draft, text = (
+            self.folder / "job.json",
+            self.folder / "job.json.part",
+            json.dumps(asdict(status)),
+        )
+        with writing_to(self.folder):
+            try:
+                draft.write_text(text, encoding="utf-8")
+                draft.replace(path)
+            except OSError:
+                # A full disk has no room for a draft, and Windows replaces no file that a page is reading.
+                with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "w", encoding="utf-8") as file:
+                    file.write(text)
+                    file.truncate()
 
 
 def _detached(log: int) -> "subprocess.Popen[bytes]":

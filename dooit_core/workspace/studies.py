@@ -5,13 +5,12 @@ import shutil
 import tempfile
 import uuid
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dooit_core.errors import InputError
+from dooit_core.errors import UNREADABLE, InputError, writing_to
 from dooit_core.learning.studies.folder import FILES, DamagedStudyError, Study
 from dooit_core.learning.studies.report import write_report
 from dooit_core.resources import MODELS
@@ -50,14 +49,15 @@ def listed_studies(workspace: Workspace) -> list[Listed]:
 def new_folder(workspace: Workspace) -> Iterator[tuple[Path, Path]]:
     """A hidden folder to fill, and the place that it takes if the block succeeds."""
     root = _root(workspace)
-    root.mkdir(exist_ok=True)
     numbers = [int(folder.name[:5]) for folder in root.glob("[0-9]" * 5 + "-*")]
     final = root / f"{max(numbers, default=0) + 1:05d}-{uuid.uuid4().hex[:8]}"
-    with tempfile.TemporaryDirectory(prefix=".", dir=root) as scratch:
-        draft = Path(scratch) / "study"
-        draft.mkdir()
-        yield draft, final
-        draft.rename(final)
+    with writing_to(root):
+        root.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", dir=root) as scratch:
+            draft = Path(scratch) / "study"
+            draft.mkdir()
+            yield draft, final
+            draft.rename(final)
 
 
 def rename(workspace: Workspace, folder: Path, name: str) -> None:
@@ -91,9 +91,13 @@ def import_archive(workspace: Workspace, content: bytes) -> Path:
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 for file, entry in _entries(archive).items():
-                    with archive.open(entry) as packed, (draft / file).open("wb") as unpacked:
-                        shutil.copyfileobj(packed, unpacked)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError) as error:
+                    with archive.open(entry) as packed:
+                        whole = packed.read(entry.file_size + 1)
+                    with writing_to(final.parent):
+                        (draft / file).write_bytes(whole)
+        except InputError:
+            raise
+        except UNREADABLE as error:
             raise InputError("The file is not a whole ZIP archive. Export the study again.") from error
         try:
             Study(draft).verify()
@@ -101,10 +105,6 @@ def import_archive(workspace: Workspace, content: bytes) -> Path:
         except InputError as error:
             cause = str(error).replace(str(draft), "this archive")
             raise InputError(f"{cause} Nothing was imported.") from error
-        except (ValueError, TypeError, LookupError) as error:
-            raise InputError(
-                "The files in this archive do not fit together. Nothing was imported."
-            ) from error
     return final
 
 
@@ -115,6 +115,10 @@ def _entries(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     if len(places) != 1:
         raise InputError("The archive must hold exactly one study, as Export writes it.")
     entries = {file: by_name[places[0] + file] for file in FILES if places[0] + file in by_name}
+    if any(
+        entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries.values()
+    ):
+        raise InputError("The archive must be an ordinary ZIP file, as Export writes it.")
     if sum(entry.file_size for entry in entries.values()) > MAX_UNPACKED_BYTES:
         raise InputError(f"The archive unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20} MB.")
     return entries

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dooit_core.chemistry.compound import Compound
-from dooit_core.errors import DooitError, WorkspaceError
+from dooit_core.errors import UNREADABLE, DooitError, writing_to
 from dooit_core.physics.errors import MissingSurfaceError, SurfaceError
 from dooit_core.physics.surfaces.compute import dft_surface
 from dooit_core.physics.surfaces.library import SurfaceSource, fast_surfaces, file_name
-from dooit_core.physics.surfaces.surface import UNREADABLE, Origin, Surface, read_surfaces, write_surfaces
+from dooit_core.physics.surfaces.surface import Origin, Surface, read_surfaces, write_surfaces
 from dooit_core.workspace.jobs import Job, Progress
 
 
@@ -34,10 +34,8 @@ class SurfaceStore:
         return [one for one in Origin if one == Origin.FAST or any((self.folder / one).glob("*.npz"))]
 
     def put(self, compound: Compound, surface: Surface) -> None:
-        try:
+        with writing_to(self.folder):
             write_surfaces(self._path(compound, surface.origin), {compound.key: surface})
-        except OSError as error:
-            raise WorkspaceError(f"Cannot write to {self.folder}: {error.strerror}.") from error
 
     def remove(self, compound: Compound, origin: Origin) -> None:
         self._path(compound, origin).unlink(missing_ok=True)

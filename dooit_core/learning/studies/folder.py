@@ -13,11 +13,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dooit_core.errors import InputError
+from dooit_core.errors import InputError, writing_to
+from dooit_core.learning.studies import schema
+from dooit_core.learning.studies.inputs import descriptor_names
 from dooit_core.learning.studies.recipes import Recipe
 from dooit_core.learning.studies.regressors import REGRESSORS
-from dooit_core.learning.studies.settings import Protocol, Settings, Split
-from dooit_core.learning.studies.splits import OUTER_FOLDS, Holdout, Problem, holdouts, inner_groups
+from dooit_core.learning.studies.settings import Settings, Split
+from dooit_core.learning.studies.splits import Holdout, Problem, holdouts, inner_groups
 from dooit_core.physics.fusion import GivenFusion
 
 FORMAT_VERSION = 1
@@ -27,50 +29,13 @@ MAX_TABLE_CELLS = 300_000_000
 Model = Mapping[tuple[str, int], Sequence[Recipe]]
 """The members chosen for each holdout, by its split and fold."""
 
-# What each table must hold: its text columns, then its number columns.
-_TASK = ("fold", "run", "step")
-TABLES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "rows": (
-        (
-            "solute",
-            "solute_smiles",
-            "solvent_1",
-            "solvent_1_key",
-            "solute_key",
-            "skeleton",
-            "system",
-            "source",
-            "solvent",
-            "kind",
-        ),
-        (
-            *("log10_x", "temperature_K", "fraction_1", "molar_mass", "point"),
-            *("cosmo_rs", "refsol", "built_in", "random_fold", "system_fold", "solute_fold"),
-        ),
-    ),
-    "descriptors": ((), ()),
-    "anchors": (("solute", "solvent_1"), ("temperature_K", "log10_x")),
-    "rounds": (("split", "regressor"), (*_TASK, "trial", "cv_mae", "train_mae", "validation_mae", "chosen")),
-    "trials": (("split", "state"), (*_TASK, "trial", "cv_mae")),
-    "predictions": (("split",), ("fold", "row", "tested", "predicted", "spread", "distance")),
-    "curve": ((), ("rows", "train_mse", "cv_mse")),
-}
-_ROUND_COLUMNS = {
-    False: (
-        "importance",
-        "count",
-        "vote",
-        "score",
-        "aicc",
-        "cv_se",
-        "cv_r2",
-        "cv_rmse",
-        "complexity",
-        "seed",
-    ),
-    True: ("rank", "group", "weight", "auc", "train_auc", "loss", "blend_mae", "equal_blend_mae", "seed"),
-}
-FILES = ("study.json", *(f"{name}.parquet" for name in TABLES), "model.json", "card.md", "summary.json")
+FILES = (
+    "study.json",
+    *(f"{name}.parquet" for name in schema.TABLES),
+    "model.json",
+    "card.md",
+    "summary.json",
+)
 CHECKPOINTS = "checkpoints"
 
 
@@ -160,7 +125,7 @@ class Study:
 
     @cached_property
     def holdouts(self) -> list[Holdout]:
-        if self.rows[[f"{split}_fold" for split in Split]].to_numpy().max() >= OUTER_FOLDS:
+        if self.rows[f"{self.settings.own_split}_fold"].max() < 0:
             raise DamagedStudyError(self.folder, "rows.parquet")
         return holdouts(self.rows)
 
@@ -171,12 +136,15 @@ class Study:
     @cached_property
     def problem(self) -> Problem:
         """Every row, test rows included."""
-        descriptors, rows = self.table("descriptors"), self.rows
+        descriptors, rows, settings = self.table("descriptors"), self.rows, self.settings
+        with self._reading("rows.parquet"):
+            schema.check_own_columns(rows, settings)
         with self._reading("descriptors.parquet"):
             values, target = descriptors.to_numpy(dtype=float), rows["log10_x"].to_numpy(dtype=float)
-            if not np.isfinite(np.c_[values, target]).all():
-                raise ValueError("gaps")
-        return Problem(values, tuple(descriptors.columns), target, inner_groups(rows, self.settings))
+            is_known = set(descriptors) <= set(descriptor_names(settings))
+            if not (is_known and values.size and np.isfinite(np.c_[values, target]).all()):
+                raise ValueError("it does not fit the rows and settings")
+        return Problem(values, tuple(descriptors.columns), target, inner_groups(rows, settings))
 
     @cached_property
     def model(self) -> Model:
@@ -203,25 +171,26 @@ class Study:
 
     def tested(self, split: Split) -> pd.DataFrame:
         """The rows tested under a split, with the predictions of the models that did not see them."""
-        predictions = self.table("predictions")
+        predictions = self._predictions
         return self._with_rows(predictions[(predictions["split"] == split) & predictions["tested"]])
 
     def trained(self) -> pd.DataFrame:
         """The training rows of the protocol's own split, with the mean fit of the models that saw them."""
-        predictions = self.table("predictions")
+        predictions = self._predictions
         fits = predictions[~predictions["tested"]].groupby("row", as_index=False)[["predicted"]].mean()
         return self._with_rows(fits)
 
     def own_rounds(self) -> pd.DataFrame:
-        rounds = self.table("rounds")
-        if not {"descriptors", *_ROUND_COLUMNS[self.settings.protocol is Protocol.TOURNAMENT]} <= set(rounds):
-            raise DamagedStudyError(self.folder, "rounds.parquet")
-        return rounds[rounds["split"] == self.settings.own_split]
+        return self._own_rounds.copy(deep=False)
 
     def trials(self, fold: int, run: int, step: int) -> pd.DataFrame:
-        """One round's trials under the protocol's own split; the others are not read."""
+        """One scored round's trials under the protocol's own split; the others are not read."""
         wanted = {"split": str(self.settings.own_split), "fold": fold, "run": run, "step": step}
-        return self._read("trials", [(name, "==", value) for name, value in wanted.items()])
+        trials = self._read("trials", [(name, "==", value) for name, value in wanted.items()])
+        regressors = self.own_rounds().set_index(["fold", "run", "step"])["regressor"].to_dict()
+        with self._reading("trials.parquet"):
+            schema.check_trials(trials, regressors[fold, run, step], self.settings)
+        return trials
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self._tables:
@@ -230,9 +199,10 @@ class Study:
 
     def verify(self) -> None:
         """Reads everything, so that damage shows now and not on some later page."""
-        for name in TABLES:
+        _ = self.about
+        for name in schema.TABLES:
             self._read(name)
-        _ = self.about, self.summary, self.model, self.own_rounds(), self.tested(self.settings.own_split)
+        _ = self.summary, self.model, self.own_rounds(), self._predictions
 
     def write_about(self, about: About) -> None:
         self.write_json("study.json", {"format": FORMAT_VERSION, **asdict(about)})
@@ -260,33 +230,38 @@ class Study:
         """A file appears whole or not at all, whenever the process is killed."""
         path = self.folder / file
         draft = path.with_name(path.name + ".part")
-        try:
+        with writing_to(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             yield draft
             draft.replace(path)
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+    @cached_property
+    def _predictions(self) -> pd.DataFrame:
+        predictions, tests, settings = self.table("predictions"), self.holdouts, self.settings
+        with self._reading("predictions.parquet"):
+            schema.check_predictions(predictions, tests, settings)
+        return predictions
+
+    @cached_property
+    def _own_rounds(self) -> pd.DataFrame:
+        rounds, folds, names = self.table("rounds"), len(self.own_holdouts), self.problem.names
+        rounds = rounds[rounds["split"] == self.settings.own_split]
+        with self._reading("rounds.parquet"):
+            schema.check_rounds(rounds, folds, names, self.settings)
+        return rounds
 
     def _with_rows(self, predictions: pd.DataFrame) -> pd.DataFrame:
-        rows = self.rows
-        with self._reading("predictions.parquet"):
-            return rows.iloc[predictions["row"]].assign(
-                **{str(c): predictions[c].to_numpy() for c in predictions}
-            )
+        columns = {str(name): predictions[name].to_numpy() for name in predictions}
+        return self.rows.iloc[predictions["row"]].assign(**columns)
 
     def _read(self, name: str, filters: list[tuple[str, str, Any]] | None = None) -> pd.DataFrame:
-        texts, numbers = TABLES[name]
         with self._reading(f"{name}.parquet") as path:
             layout = pq.read_metadata(path)
             if layout.num_rows * layout.num_columns > MAX_TABLE_CELLS:
                 raise ValueError("too large")
             stored = pq.read_table(path, filters=filters, page_checksum_verification=True)
             table: pd.DataFrame = stored.to_pandas(ignore_metadata=True)
-            is_typed = all(pd.api.types.is_string_dtype(table[column]) for column in texts) and all(
-                pd.api.types.is_numeric_dtype(table[column]) for column in numbers
-            )
-            if not is_typed:
-                raise TypeError("a column has the wrong type")
+            schema.check_table(name, table)
         return table
 
     @contextmanager
@@ -296,6 +271,7 @@ class Study:
         except (
             OSError,
             ValueError,
+            ArithmeticError,
             TypeError,
             LookupError,
             AttributeError,

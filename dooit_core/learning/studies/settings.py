@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from numbers import Integral
 
 from dooit_core.errors import InputError
 
@@ -111,10 +112,13 @@ class Settings:
                 raise InputError(f"The {name} must be one of {', '.join(choices)}.")
             object.__setattr__(self, name, choices(getattr(self, name)))
         object.__setattr__(self, "columns", tuple(dict.fromkeys(self.columns)))
-        if not 0 <= self.seed < 2**31:
+        if not all(isinstance(name, str) for name in (self.descriptor_set or "", *self.columns)):
+            raise InputError("A descriptor set and columns are given by their names.")
+        if not isinstance(self.seed, Integral) or not 0 <= self.seed < 2**31:
             raise InputError(f"The seed must be a whole number from 0 to {2**31 - 1}.")
-        if any(count is not None and not 1 <= count <= 100_000 for count in (self.runs, self.trials)):
-            raise InputError("The numbers of runs and trials must be from 1 to 100,000.")
+        counts = [count for count in (self.runs, self.trials) if count is not None]
+        if not all(isinstance(count, Integral) and 1 <= count <= 100_000 for count in counts):
+            raise InputError("The numbers of runs and trials must be whole numbers from 1 to 100,000.")
         if self.booster not in (None, *BOOSTERS):
             raise InputError(f"The booster must be {' or '.join(BOOSTERS)}.")
         if self.descriptor_set == "" and not self.columns:

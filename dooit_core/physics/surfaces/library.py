@@ -13,8 +13,9 @@ from rdkit import rdBase
 from threadpoolctl import threadpool_limits
 
 from dooit_core.chemistry.compound import Compound
+from dooit_core.errors import UNREADABLE
 from dooit_core.physics.surfaces.compute import fast_surface
-from dooit_core.physics.surfaces.surface import UNREADABLE, Surface, read_surfaces, write_surfaces
+from dooit_core.physics.surfaces.surface import Surface, read_surfaces, write_surfaces
 from dooit_core.resources import MODELS
 
 # Raised whenever the same SMILES would get another fast surface, so that no cache outlives its method.

@@ -2,13 +2,10 @@
 
 import os
 import uuid
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from pathlib import Path
-from tokenize import TokenError
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -19,8 +16,6 @@ from dooit_core.physics.surfaces.cavity import squared_distances
 SIGMA_LIMIT = 0.045  # e/Å²
 SIGMA_POINTS = np.arange(-30, 31) / 1000
 AVERAGING_RADIUS = 0.5  # Å
-# What reading a damaged file can raise.
-UNREADABLE = (OSError, ValueError, LookupError, EOFError, RuntimeError, BadZipFile, zlib.error, TokenError)
 _FILE_FORMAT = 1
 _PER_ATOM = {"elements": np.uint8, "kinds": np.uint8, "atom_positions": np.float32}
 _PER_POINT = {
