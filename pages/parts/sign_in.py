@@ -1,6 +1,6 @@
 """The sign-in that a team server requires. It is on whenever the secrets have an [auth] section."""
 
-import json
+import time
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Any
@@ -18,6 +18,10 @@ _REQUIRED_SETTINGS = (
     "server_metadata_url",
     "allowed_emails",
 )
+_IDENTITY_COOKIES = "_streamlit_user"  # and, with a suffix, the rest of a long one
+_COOKIE_LIFE_S = 30 * 24 * 3600
+_Identity = frozenset[tuple[str, str]]
+_last_admitted: dict[_Identity, float] = {}
 
 
 def is_required() -> bool:
@@ -41,6 +45,8 @@ def admitted() -> bool:
     if not is_required():
         return True
     if _is_allowed(st.user.to_dict()):
+        if identity := _identity(st.context.cookies):
+            _last_admitted[identity] = time.time()
         st.bottom.button("Sign out", on_click=st.logout, type="tertiary")
         return True
     st.title("DOO-IT")
@@ -52,13 +58,13 @@ def admitted() -> bool:
     return False
 
 
-def cookies_admit(cookies: dict[str, str]) -> bool:
-    """The same test for downloads and uploads, which Streamlit serves outside any page."""
-    # Streamlit has no public reader for its identity cookie. Should this one move, every request fails.
-    from streamlit.web.server.starlette import starlette_websocket as streamlit_cookies
+def cookies_admit(cookies: Mapping[str, str]) -> bool:
+    """For downloads and uploads, which Streamlit serves outside any page: did a page admit these cookies?"""
+    return time.time() - _last_admitted.get(_identity(cookies), 0.0) < _COOKIE_LIFE_S
 
-    identity = streamlit_cookies._get_signed_cookie_with_chunks(cookies, streamlit_cookies.USER_COOKIE_NAME)
-    return identity is not None and _is_allowed(json.loads(identity))
+
+def _identity(cookies: Mapping[str, str]) -> _Identity:
+    return frozenset(cookie for cookie in cookies.items() if cookie[0].startswith(_IDENTITY_COOKIES))
 
 
 def _is_allowed(user: Mapping[str, Any]) -> bool:
