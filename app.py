@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import server, sign_in
+from pages.parts import server, sign_in, warm_up
 
 PAGES = {
     "screening": "Screening",
@@ -20,7 +20,8 @@ def navigate() -> None:
     pages = [st.Page(f"pages/{name}.py", title=title) for name, title in PAGES.items()]
     chosen = st.navigation(pages, position="top")
     if sign_in.admitted():
-        chosen.run()
+        with warm_up.ahead_of_it():
+            chosen.run()
 
 
 if __name__ == "__main__":  # Streamlit's AppTest runs this file as a script

@@ -1,6 +1,6 @@
 """Screens: a solute against the catalogue, the user's own solvents and typed recipes."""
 
-import math
+import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -28,6 +28,9 @@ from dooit_core.workspace.store import Workspace
 
 MOST_RECIPES = 200
 LOWEST_MELTING_C, HIGHEST_MELTING_C = -100.0, 500.0
+_SCREENS_KEPT = 24  # a team's, and a comparison's
+# Threads share one interpreter, so more screens at once would only delay them all, and everyone's clicks.
+_TURNS = threading.Semaphore(2)
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,9 @@ def known_measurements(workspace: Workspace, more: Source | None = None) -> Know
 
 def run_screen(known: Known, request: Request, offering: Catalogue | None = None) -> Screen:
     """`offering` replaces the workspace's catalogue, as a wide search does. Recent screens are kept."""
-    screen = _screen(
-        known, request, offering or catalogue(known.workspace), predictor(known.workspace, request.model)
-    )
+    asked = known, request, offering or catalogue(known.workspace), predictor(known.workspace, request.model)
+    with _lock_for(*asked):
+        screen = _screen(*asked)
     if np.isnan(screen.ranked_log10_x).all():
         [(reason, _)] = Counter(screen.solubility.prediction.reason).most_common(1)
         raise InputError(f"This model cannot predict {screen.subject.solute.name}. {reason}")
@@ -115,7 +118,7 @@ def rank(
 
 
 def _subject(known: Known, request: Request, model: Predictor) -> Subject:
-    solute = directory(known.workspace).resolve(request.solute)
+    solute = directory(known.workspace, known.table).resolve(request.solute)
     if not solute.smiles:
         raise InputError(f"{solute.name} has no single structure, so it cannot be screened as a solute.")
     rows, form = known.rows_for(solute, request.form)
@@ -141,8 +144,21 @@ def _known(home: Path, _revision: str) -> Known:
     return Known.of(Workspace(home))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=_SCREENS_KEPT)
+def _lock_for(*_asked: object) -> threading.Lock:
+    """Whoever asks for a screen that is under way waits for that one."""
+    return threading.Lock()
+
+
+@lru_cache(maxsize=_SCREENS_KEPT)
 def _screen(known: Known, request: Request, offering: Catalogue, model: Predictor) -> Screen:
+    screen = _unpredicted(known, request, offering, model)
+    with _TURNS:
+        _ = screen.solubility
+    return screen
+
+
+def _unpredicted(known: Known, request: Request, offering: Catalogue, model: Predictor) -> Screen:
     if len(request.recipes) > MOST_RECIPES:
         raise InputError(f"Give at most {MOST_RECIPES} recipes. For more, use `dooit predict`.")
     temperature_K, subject = kelvin(request.temperature_C), _subject(known, request, model)
@@ -168,7 +184,7 @@ def _recipe(workspace: Workspace, text: str) -> Mixtures:
 
 
 def _melting_point_K(degrees: float) -> float:
-    if math.isnan(degrees) or not LOWEST_MELTING_C <= degrees <= HIGHEST_MELTING_C:
+    if not LOWEST_MELTING_C <= degrees <= HIGHEST_MELTING_C:
         raise InputError(
             f"The melting point must be between {LOWEST_MELTING_C:g} and {HIGHEST_MELTING_C:g} °C."
         )

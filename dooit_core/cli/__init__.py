@@ -1,5 +1,6 @@
 """The `dooit` command. Command modules import the core inside their functions, so that help is instant."""
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,7 @@ def main(
     context: click.Context, port: int | None, browser: bool, host: str | None, auth: Path | None
 ) -> None:
     """Rank green solvents for a drug. Without a command, opens the dashboard."""
+    gc.set_threshold(50_000)  # the default spends a tenth of a command's time walking what it imports
     if context.invoked_subcommand is None:
         serve(port, host, auth, browser)
 

@@ -1,8 +1,10 @@
 """Where a command's results and messages go."""
 
+import os
 import shutil
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,7 +38,7 @@ def write_table(table: "pd.DataFrame", output: Path | None, **other_sheets: "pd.
     from dooit_core.spreadsheets import csv_bytes, xlsx_bytes
 
     if output is None:
-        sys.stdout.buffer.write(csv_bytes(table))
+        _write_stdout(csv_bytes(table))
         return
     is_workbook = output.suffix.lower() == ".xlsx"
     write_file(output, xlsx_bytes({"Results": table, **other_sheets}) if is_workbook else csv_bytes(table))
@@ -51,12 +53,27 @@ def write_file(path: Path, content: bytes) -> None:
             return
         with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
             draft = Path(scratch) / target.name
-            draft.write_bytes(content)
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _write_stdout(content: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:  # as after `| head`, which click ends quietly
+        raise
+    except OSError as error:
+        with suppress(OSError):  # or Python would try the rest again as it exits
+            sys.stdout.close()
+        raise InputError(f"Cannot write the output: {error.strerror}.") from error
 
 
 def tell(message: str) -> None:

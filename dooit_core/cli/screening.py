@@ -92,6 +92,8 @@ def _tell_what_was_done(ranking: "Ranking", paris: Path | None) -> None:
     counts = removal_counts(ranking.screen, ranking.filtered)
     removed = "; ".join(f"{why} {count:,}" for why, count in counts.items())
     tell(f"{len(ranking.rows):,} candidates pass. Removed: {removed or 'none'}.")
+    if warning := ranking.domain_warning(ranking.rows):
+        tell(f"Warning: {warning} --domain inside,edge leaves such rows out.")
     for note in ranking.unranked_notes():
         tell(note)
     if ranking.filters.preset == "pharma":

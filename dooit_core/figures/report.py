@@ -7,11 +7,9 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from dooit_core.arrays import Ints
-from dooit_core.figures.screening import TradeOff, curve_figure, interval_figure, trade_off_figure
+from dooit_core.figures.screening import TradeOff, curve_figures, interval_figure, trade_off_figure
 from dooit_core.figures.structure import structure_svg
-from dooit_core.screening.curves import over_composition, over_temperature
 from dooit_core.screening.ranking import Ranking
-from dooit_core.screening.subject import UNITS
 
 _ROWS_WITH_CURVES = 10
 _ROWS_IN_THE_CHART = 40
@@ -49,6 +47,7 @@ def report_html(ranking: Ranking, rows: Ints, table: pd.DataFrame, settings: pd.
         f"<h1>{title}</h1>",
         structure_svg(screen.subject.solute.smiles, 280),
         f"<p>{escape(screen.subject.basis)}</p>",
+        f"<p><b>{escape(ranking.domain_warning(rows))}</b></p>",
         shown.to_html(
             index=False, na_rep="", float_format=lambda value: f"{float(f'{value:.3g}'):g}", border=0
         ),
@@ -57,8 +56,7 @@ def report_html(ranking: Ranking, rows: Ints, table: pd.DataFrame, settings: pd.
         _plot(trade_off_figure(TradeOff.of(ranking), rows)),
     ]
     for row, (_, line) in zip(rows[:_ROWS_WITH_CURVES], table.iterrows(), strict=False):
-        curves = [over(screen, int(row), UNITS[unit]) for over in (over_composition, over_temperature)]
-        plots = "".join(_plot(curve_figure(curve, unit)) for curve in curves if curve)
+        plots = "".join(map(_plot, curve_figures(screen, int(row), unit)))
         notes = " · ".join(escape(line[column]) for column in _NOTES if line[column])
         parts += [
             f"<h2>{line['rank']}. {escape(line['name'])}</h2>",

@@ -9,8 +9,9 @@ import plotly.graph_objects as go
 
 from dooit_core.arrays import Bools, Floats, Ints, Texts
 from dooit_core.figures.style import BLUE, GREEN, GREY, ORANGE, PINK, RED, literal
-from dooit_core.screening.curves import Curve
+from dooit_core.screening.curves import Curve, over_composition, over_temperature
 from dooit_core.screening.ranking import Ranking, pareto_front
+from dooit_core.screening.screen import Screen
 from dooit_core.screening.subject import UNIT_LABELS, UNITS
 
 _KINDS = {
@@ -87,13 +88,20 @@ def trade_off_figure(points: TradeOff, shortlist: Ints | None = None) -> go.Figu
     return _finished(figure, points.unit, 520)
 
 
+def curve_figures(screen: Screen, row: int, unit: str) -> list[go.Figure]:
+    """One candidate over composition, unless it is neat, and over temperature."""
+    curves = [over(screen, row, UNITS[unit]) for over in (over_composition, over_temperature)]
+    return [curve_figure(curve, unit) for curve in curves if curve]
+
+
 def curve_figure(curve: Curve, unit: str) -> go.Figure:
     figure = go.Figure(_band_and_line(curve.predicted, "Predicted"))
     if len(curve.measured):
         marker = {"color": ORANGE, "size": 9, "symbol": "diamond"}
         points = curve.measured
         figure.add_scatter(x=points["x"], y=points["value"], mode="markers", name="Measured", marker=marker)
-    figure.add_vline(curve.chosen_x, line={"color": GREY, "dash": "dot", "width": 1})
+    span = {"x0": curve.chosen_x, "x1": curve.chosen_x, "y0": 0, "y1": 1, "yref": "paper"}
+    figure.layout.shapes = [{"type": "line", **span, "line": {"color": GREY, "dash": "dot", "width": 1}}]
     figure.update_xaxes(title=literal(curve.axis))
     return _finished(figure, unit, 330)
 

@@ -1,12 +1,12 @@
 """The candidates that pass, best first; one row per solvent system; and the Pareto front."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from dooit_core.arrays import Bools, Floats, Ints
+from dooit_core.caching import unlocked_property
 from dooit_core.chemistry.kinds import Kind
 from dooit_core.chemistry.queries import ZERO_CELSIUS_K, Domain
 from dooit_core.errors import InputError
@@ -16,6 +16,7 @@ from dooit_core.screening.subject import UNITS
 
 CLEARLY_BETTER = 0.1  # in log10: a quarter more, about the scatter between laboratories
 CLEARLY_BETTER_PREDICTED = 0.3  # twice as much: a smaller predicted gain from blending is within its error
+_TOP_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,20 +50,20 @@ class Ranking:
         if self.unit not in UNITS:
             raise InputError(f"Cannot rank by '{self.unit}'. Choose among {', '.join(UNITS)}.")
 
-    @cached_property
+    @unlocked_property
     def filtered(self) -> Filtered:
         return apply_filters(self.screen, self.filters)
 
-    @cached_property
+    @unlocked_property
     def score(self) -> Floats:
         return self.in_logs(self.screen.ranked_log10_x)
 
-    @cached_property
+    @unlocked_property
     def rows(self) -> Ints:
         passing = np.flatnonzero(self.filtered.passes)
         return passing[np.argsort(-self.score[passing], kind="stable")]
 
-    @cached_property
+    @unlocked_property
     def systems(self) -> Systems:
         best = self.rows[~pd.Index(self.screen.candidates.system[self.rows]).duplicated()]
         return Systems(best, self._with_speculative_des_folded(best, self._with_blends_folded(best)))
@@ -90,6 +91,23 @@ class Ranking:
                     f"{name} is not ranked ({self.filtered.removed_by[row]}: {self.filtered.reason[row]})."
                 )
         return notes
+
+    def domain_warning(self, rows: Ints) -> str:
+        """Says so if the first of `rows`, or half of the first few, is outside the model's domain."""
+        domain = self.screen.solubility.prediction.domain[rows]
+        outside = domain[:_TOP_ROWS] == Domain.OUTSIDE.value
+        if not len(rows) or not (outside[0] or outside.mean() >= 0.5):
+            return ""
+        within = np.flatnonzero(np.isin(domain, (Domain.INSIDE.value, Domain.EDGE.value)))
+        if not len(within):
+            return "Every prediction here is outside the model's domain: a guess to be tested."
+        which = (
+            "The first row is"
+            if outside.sum() == 1
+            else f"{outside.sum()} of the top {len(outside)} rows are"
+        )
+        best = f"{self.screen.candidates.name[rows[within[0]]]}, at rank {within[0] + 1:,}"
+        return f"{which} outside the model's domain, and only guessed. The best within it is {best}."
 
     def in_logs(self, log10_x: Floats) -> Floats:
         """log10 of the solubility in the ranking's unit."""

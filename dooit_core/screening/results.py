@@ -1,12 +1,13 @@
 """A ranking as the table that is shown and exported, with the settings and sources behind it."""
 
+from functools import lru_cache
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dooit_core.arrays import Floats, Ints, Texts
-from dooit_core.chemistry.density import density_is_estimated
 from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.chemistry.queries import ZERO_CELSIUS_K, Prediction
 from dooit_core.errors import InputError
@@ -58,9 +59,7 @@ def result_table(
         **_amounts(screen, "mg_per_mL"),
         **({} if dose_mg_per_mL is None else {"chance_of_dose": screen.chance_of_dose(dose_mg_per_mL)}),
         "ranked_by": _either(screen.is_ranked_by_measurement, "measurement", "prediction"),
-        "solvent_density": _either(
-            density_is_estimated(screen.candidates.mixtures), "estimated", "tabulated"
-        ),
+        "solvent_density": _either(liquids.density_is_estimated, "estimated", "tabulated"),
         "environmental_index": ranking.filtered.index,
         "index_basis": greenness.index_basis,
         "index_gaps": greenness.index_gaps,
@@ -77,21 +76,20 @@ def result_table(
         "liquid_doubt": liquids.doubt,
         "may_react": screen.possible_reactions,
     }
-    table = pd.DataFrame(
-        {
-            "rank": np.arange(1, len(rows) + 1),
-            "kind": screen.candidates.kind[rows],
-            "name": screen.candidates.name[rows],
-            **dict(solvent_columns(mixtures)),
-            "temperature_K": screen.temperature_K,
-            **{name: values[rows] for name, values in per_candidate.items()},
-            "valid_for": subject.valid_for(mixtures),
-            **weighing_columns(mixtures, batch_g),
-            "solute": subject.solute.name,
-            "solute_smiles": subject.solute.smiles,
-        }
-    )
-    return rounded(table.astype({"ich_class": "Int64"}))
+    columns: dict[str, Any] = {
+        "rank": np.arange(1, len(rows) + 1),
+        "kind": screen.candidates.kind[rows],
+        "name": screen.candidates.name[rows],
+        **dict(solvent_columns(mixtures)),
+        "temperature_K": np.full(len(rows), screen.temperature_K),
+        **{name: values[rows] for name, values in per_candidate.items()},
+        "valid_for": subject.valid_for(mixtures),
+        **weighing_columns(mixtures, batch_g),
+        "solute": np.full(len(rows), subject.solute.name, dtype=object),
+        "solute_smiles": np.full(len(rows), subject.solute.smiles, dtype=object),
+    }
+    columns["ich_class"] = pd.array(columns["ich_class"], dtype="Int64")
+    return pd.DataFrame(columns | _rounded_floats(columns), copy=False)
 
 
 def weighing_columns(mixtures: Mixtures, batch_g: float) -> dict[str, Floats | Texts]:
@@ -132,12 +130,15 @@ def trimmed(mixtures: Mixtures) -> Mixtures:
 
 def rounded(table: pd.DataFrame) -> pd.DataFrame:
     """Enough digits to compute on, and for fractions to add up, without floating-point noise."""
-    digits = {
-        str(name): 12 if str(name).startswith("fraction_") else 6 for name in table.select_dtypes("float")
+    return table.assign(**_rounded_floats(table))
+
+
+def _rounded_floats(columns: pd.DataFrame | dict[str, Any]) -> dict[str, Floats]:
+    return {
+        str(name): significant(np.asarray(values), 12 if str(name).startswith("fraction_") else 6)
+        for name, values in columns.items()
+        if values.dtype.kind == "f"
     }
-    return table.assign(
-        **{name: significant(table[name].to_numpy(), count) for name, count in digits.items()}
-    )
 
 
 def significant(values: Floats, digits: int) -> Floats:
@@ -148,6 +149,7 @@ def significant(values: Floats, digits: int) -> Floats:
     return np.asarray(np.round(values * up / down) * down / up)
 
 
+@lru_cache(maxsize=32)
 def _amounts(screen: Screen, unit: str) -> dict[str, Floats]:
     prediction = screen.solubility.prediction
     logs = {

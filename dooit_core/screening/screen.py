@@ -1,12 +1,13 @@
 """One solute in every candidate that is a single liquid at one temperature."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from dooit_core.arrays import Bools, Floats, Ints, Texts
+from dooit_core.caching import unlocked_property
+from dooit_core.chemistry.density import density_is_estimated
 from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.chemistry.queries import ZERO_CELSIUS_K, Measured
 from dooit_core.chemistry.units import MG_PER_ML
@@ -49,19 +50,23 @@ class Liquids:
         notes = state.des_evidence[rows], state.des_melting_point_K.value[rows], state.reason[rows]
         return cls(temperature_K, evidence, offered.take(rows), rows, *notes, not_liquid)
 
-    @cached_property
+    @unlocked_property
     def greenness(self) -> Greenness:
         return Greenness(self.candidates)
 
-    @cached_property
+    @unlocked_property
     def boiling_point_K(self) -> Floats:
         return liquid.lowest_boiling_point_K(self.candidates)
 
-    @cached_property
+    @unlocked_property
     def flash_point_K(self) -> Floats:
         return liquid.lowest_flash_point_K(self.candidates)
 
-    @cached_property
+    @unlocked_property
+    def density_is_estimated(self) -> Bools:
+        return density_is_estimated(self.candidates.mixtures)
+
+    @unlocked_property
     def viscosity_cP(self) -> des_properties.Estimate:
         return des_properties.viscosity_cP(self.candidates, self.temperature_K)
 
@@ -69,7 +74,7 @@ class Liquids:
         """-1 for a name that is not here."""
         return self._names.get_indexer(pd.Index(names, dtype=object))
 
-    @cached_property
+    @unlocked_property
     def _names(self) -> pd.Index:
         return pd.Index(self.candidates.name, dtype=object)
 
@@ -88,11 +93,11 @@ class Screen:
     def temperature_K(self) -> float:
         return self.liquids.temperature_K
 
-    @cached_property
+    @unlocked_property
     def solubility(self) -> Solubility:
         return self.subject.solubility(self.candidates.mixtures, self.temperature_K)
 
-    @cached_property
+    @unlocked_property
     def measured_log10_x(self) -> Floats:
         """The median of the solute's measurements in each candidate at this temperature; else NaN."""
         values = np.full(len(self.candidates), np.nan)
@@ -104,18 +109,18 @@ class Screen:
             values[medians.index] = medians
         return values
 
-    @cached_property
+    @unlocked_property
     def is_ranked_by_measurement(self) -> Bools:
         """True where the model has no answer, as for an oil, but a measurement has."""
         return np.isnan(self.solubility.prediction.log10_x) & ~np.isnan(self.measured_log10_x)
 
-    @cached_property
+    @unlocked_property
     def ranked_log10_x(self) -> Floats:
         return np.where(
             self.is_ranked_by_measurement, self.measured_log10_x, self.solubility.prediction.log10_x
         )
 
-    @cached_property
+    @unlocked_property
     def possible_reactions(self) -> Texts:
         return possible_reactions(self.subject.solute, self.candidates)
 

@@ -24,38 +24,32 @@ DOMAIN = MultiselectColumn(
     color=["blue", "gray", "orange", "red"],
     width=80,
 )
+_LONG_TABLE_ROWS = 500
 _INTERVAL = "Nine measurements in ten should fall between these two."
+
+
+def _amounts(predicted: str, stem: str, label: str, meaning: str, pattern: str = "%.3g") -> dict[str, Any]:
+    measured = f"As {label}, at this temperature; the median of several."
+    return {
+        predicted: number(label, meaning, pattern, 62),
+        f"{stem}_low": number("90 % from", _INTERVAL, pattern, 78),
+        f"{stem}_high": number("to", _INTERVAL, pattern, 55),
+        f"{stem}_measured": number("Measured", measured, pattern, 78),
+    }
+
+
 _BY_UNIT = {
-    "mg_per_mL": {
-        "mg_per_mL": number(
-            "mg/mL", "Predicted, per mL of solution; the volumes are assumed to add.", width=62
-        ),
-        "mg_per_mL_low": number("90 % from", _INTERVAL, width=78),
-        "mg_per_mL_high": number("to", _INTERVAL, width=55),
-        "mg_per_mL_measured": number(
-            "Measured", "In mg/mL, at this temperature; the median of several.", width=78
-        ),
-    },
-    "mg_per_g": {
-        "mg_per_g": number("mg/g", "Predicted, per gram of solution.", width=62),
-        "mg_per_g_low": number("90 % from", _INTERVAL, width=78),
-        "mg_per_g_high": number("to", _INTERVAL, width=55),
-        "mg_per_g_measured": number(
-            "Measured", "In mg/g, at this temperature; the median of several.", width=78
-        ),
-    },
-    "log10_x": {
-        "log10_x_pred": number("log10 x", "Predicted log10 of the drug's mole fraction.", "%.2f", 62),
-        "log10_x_low": number("90 % from", _INTERVAL, "%.2f", 78),
-        "log10_x_high": number("to", _INTERVAL, "%.2f", 55),
-        "log10_x_measured": number(
-            "Measured", "As log10 x, at this temperature; the median of several.", "%.2f", 78
-        ),
-    },
+    "mg_per_mL": _amounts(
+        "mg_per_mL", "mg_per_mL", "mg/mL", "Predicted, per mL of solution; the volumes are assumed to add."
+    ),
+    "mg_per_g": _amounts("mg_per_g", "mg_per_g", "mg/g", "Predicted, per gram of solution."),
+    "log10_x": _amounts(
+        "log10_x_pred", "log10_x", "log10 x", "Predicted log10 of the drug's mole fraction.", "%.2f"
+    ),
 }
 _FIRST = {
     "rank": NumberColumn("#", pinned=True, width=40),
-    "name": TextColumn("Solvent", pinned=True, width=350),
+    "name": TextColumn("Solvent", width=350),  # not pinned, since Streamlit greys a pinned column
 }
 _THEN = {
     "chance_of_dose": share("Chance of dose", "That the target dose dissolves."),
@@ -105,5 +99,14 @@ def result_layout(table: pd.DataFrame, unit: str) -> dict[str, Any]:
     return {"column_config": config, "column_order": order + others, "hide_index": True, "placeholder": ""}
 
 
+def compact(table: pd.DataFrame) -> pd.DataFrame:
+    """A long table's texts repeat, and as categories each is sent to the browser once."""
+    if len(table) < _LONG_TABLE_ROWS:
+        return table
+    return table.astype(
+        dict.fromkeys(table.select_dtypes("str").columns.difference(["name", "weigh"]), "category")
+    )
+
+
 def show_table(table: pd.DataFrame, **config: Any) -> None:
-    st.dataframe(table, column_config={"domain": DOMAIN, **config}, hide_index=True, placeholder="")
+    st.dataframe(compact(table), column_config={"domain": DOMAIN, **config}, hide_index=True, placeholder="")

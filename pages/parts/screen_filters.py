@@ -1,13 +1,19 @@
 """The Screening page's sidebar."""
 
+from collections.abc import Callable
+from typing import Any
+
 import streamlit as st
 
 from dooit_core.chemistry.catalogue import IMPACTS, Catalogue
+from dooit_core.chemistry.compound import Compound
 from dooit_core.screening.filters import VERDICTS, Filters
 from dooit_core.screening.greenness import DEFAULT_WEIGHTS, ROUTES, Preset
 from pages.parts.shell import kept, literal
 
-KINDS = {"neat": "Neat", "cosolvent": "Cosolvent", "des": "DES"}
+_KINDS = {"neat": "Neat", "cosolvent": "Cosolvent", "des": "DES"}
+_LISTS = ("Must contain", "Must not contain", "Cap")
+_USUAL_CAP, _ANY_WATER = 10.0, (0, 100)
 _NO_LIMIT = "none"
 _INDEX_LIMITS = (0.1, 0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 5.0, 10.0, 20.0, _NO_LIMIT)
 _PRESET_HELP = """
@@ -38,10 +44,10 @@ def ask_filters(offering: Catalogue) -> Filters:
         )
         kinds = st.pills(
             "Kind",
-            list(KINDS),
+            list(_KINDS),
             selection_mode="multi",
-            default=list(KINDS),
-            format_func=KINDS.__getitem__,
+            default=list(_KINDS),
+            format_func=_KINDS.__getitem__,
             help="A DES is a deep eutectic solvent.",
             **kept("kinds"),
         )
@@ -61,64 +67,82 @@ def ask_filters(offering: Catalogue) -> Filters:
             help="Every component has been used by this route, at some level. Model-labelled: verify it.",
             **kept("route"),
         )
-        with st.expander("Components"):
-            require, ban, capped = (
-                st.multiselect(label, list(compounds), select_all=False, **kept(label))
-                for label in ("Must contain", "Must not contain", "Cap")
-            )
-            caps = {
-                compounds[name]: st.number_input(
-                    literal(f"At most this much {name}, % by mass"),
-                    0.0,
-                    100.0,
-                    10.0,
-                    5.0,
-                    "%g",
-                    **kept(f"cap {name}"),
-                )
-                for name in capped
-            }
-            water = st.slider("Water, % by mass", 0, 100, (0, 100), 5, **kept("water"))
-        with st.expander("Handling"):
-            boiling = [
-                st.number_input(
-                    f"Boils {side}, °C",
-                    value=None,
-                    step=10.0,
-                    format="%g",
-                    help="Of the component that boils first.",
-                    **kept(f"boils {side}"),
-                )
-                for side in ("above", "below")
-            ]
-            viscosity = st.number_input(
-                "Greatest DES viscosity, cP",
-                0.0,
-                value=None,
-                step=100.0,
-                format="%g",
-                help="Removes those that may be thicker. Water is 1 and glycerol about 1,000.",
-                **kept("viscosity"),
-            )
-            proven = st.checkbox("Only DES known to be liquid", **kept("proven_des"))
-        with st.expander("Index weights"):
-            weights = {
-                impact: st.slider(label, 0, 10, int(DEFAULT_WEIGHTS[impact]), **kept(f"weight {impact}"))
-                for impact, label in IMPACTS.items()
-            }
-    return Filters(
-        kinds=tuple(kinds),
-        preset=preset,
-        max_index=limit if isinstance(limit, float) else None,
-        weights=weights,
-        route=route,
-        require=tuple(compounds[name] for name in require),
-        ban=tuple(compounds[name] for name in ban),
-        caps=caps,
-        water=water,
-        min_boiling_C=boiling[0],
-        max_boiling_C=boiling[1],
-        max_viscosity_cP=viscosity,
-        proven_des_only=proven,
-        domains=tuple(domains),
+        folded = {
+            **_folded("Components", lambda: _ask_components(compounds), _components(compounds)),
+            **_folded("Handling", _ask_handling, _handling()),
+            **_folded("Index weights", _ask_weights, _weights()),
+        }
+    most = limit if isinstance(limit, float) else None
+    return Filters(tuple(kinds), preset, most, route=route, domains=tuple(domains), **folded)
+
+
+def _folded(title: str, ask: Callable[[], None], chosen: dict[str, Any]) -> dict[str, Any]:
+    """Drawn only while open, since hidden widgets would slow every click. It is marked while in use."""
+    in_use = Filters(**chosen) != Filters()
+    label = f"{title} :primary-badge[in use]" if in_use else title
+    section = st.expander(label, key=f"filters {title}", on_change="rerun")
+    if section.open:
+        with section:
+            ask()
+    return chosen
+
+
+def _ask_components(compounds: dict[str, Compound]) -> None:
+    *_, capped = (st.multiselect(label, list(compounds), select_all=False, **kept(label)) for label in _LISTS)
+    for name in capped:
+        label = literal(f"At most this much {name}, % by mass")
+        st.number_input(label, 0.0, 100.0, _USUAL_CAP, 5.0, "%g", **kept(f"cap {name}"))
+    st.slider("Water, % by mass", 0, 100, _ANY_WATER, 5, **kept("water"))
+
+
+def _components(compounds: dict[str, Compound]) -> dict[str, Any]:
+    state = st.session_state
+    require, ban, capped = (
+        tuple(compounds[name] for name in state.get(label, ()) if name in compounds) for label in _LISTS
     )
+    caps = {one: state.get(f"cap {one.name}", _USUAL_CAP) for one in capped}
+    return {"require": require, "ban": ban, "caps": caps, "water": tuple(state.get("water", _ANY_WATER))}
+
+
+def _ask_handling() -> None:
+    for side in ("above", "below"):
+        st.number_input(
+            f"Boils {side}, °C",
+            value=None,
+            step=10.0,
+            format="%g",
+            help="Of the component that boils first.",
+            **kept(f"boils {side}"),
+        )
+    st.number_input(
+        "Greatest DES viscosity, cP",
+        0.0,
+        value=None,
+        step=100.0,
+        format="%g",
+        help="Removes those that may be thicker. Water is 1 and glycerol about 1,000.",
+        **kept("viscosity"),
+    )
+    st.checkbox("Only DES known to be liquid", **kept("proven_des"))
+
+
+def _handling() -> dict[str, Any]:
+    state = st.session_state
+    return {
+        "min_boiling_C": state.get("boils above"),
+        "max_boiling_C": state.get("boils below"),
+        "max_viscosity_cP": state.get("viscosity"),
+        "proven_des_only": state.get("proven_des", False),
+    }
+
+
+def _ask_weights() -> None:
+    for impact, label in IMPACTS.items():
+        st.slider(label, 0, 10, int(DEFAULT_WEIGHTS[impact]), **kept(f"weight {impact}"))
+
+
+def _weights() -> dict[str, Any]:
+    weights = {
+        impact: st.session_state.get(f"weight {impact}", usual) for impact, usual in DEFAULT_WEIGHTS.items()
+    }
+    return {"weights": dict(weights.items() - DEFAULT_WEIGHTS.items())}

@@ -39,7 +39,10 @@ def ask(known: Known) -> Inputs:
     left, right = st.columns([4, 1], gap="medium")
     with left.container(horizontal=True, vertical_alignment="bottom"):
         typed = st.text_input(
-            "Drug", EXAMPLE, placeholder="A name, CAS number or SMILES", **kept("solute")
+            "Drug",
+            EXAMPLE,
+            placeholder="A name, imported code, CAS number, SMILES or InChI",
+            **kept("solute"),
         ).strip()
         degrees = st.number_input(
             "Temperature, °C", COLDEST_C, HOTTEST_C, 25.0, 5.0, "%g", width=140, **kept("screen_temperature")

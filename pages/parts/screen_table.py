@@ -2,20 +2,21 @@
 
 import hashlib
 import re
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from dooit_core.arrays import Ints
-from dooit_core.figures.screening import TradeOff, curve_figure, interval_figure, trade_off_figure
-from dooit_core.screening.curves import over_composition, over_temperature
+from dooit_core.figures.screening import TradeOff, curve_figures, interval_figure, trade_off_figure
 from dooit_core.screening.filters import removal_counts, removed
 from dooit_core.screening.greenness import NOT_FIT_TO_DOSE
 from dooit_core.screening.ranking import Ranking
 from dooit_core.screening.results import DEFAULT_BATCH_G, result_table, settings_table
-from dooit_core.screening.subject import UNITS
-from pages.parts.screen_columns import result_layout, show_table
+from dooit_core.screening.screen import Screen
+from pages.parts.screen_columns import compact, result_layout, show_table
 from pages.parts.shell import download, download_csv, download_xlsx, kept, literal, plot
 
 _VIEWS = ("Distinct systems", "All systems", "All compositions")
@@ -29,7 +30,7 @@ _MOST_FOLDED_LISTED = 100
 
 
 def show_ranking(ranking: Ranking) -> None:
-    bar = st.container(horizontal=True, vertical_alignment="center")
+    notice, bar = st.empty(), st.container(horizontal=True, vertical_alignment="center")
     view = bar.segmented_control(
         "Rows", _VIEWS, default=_VIEWS[0], required=True, label_visibility="collapsed", **kept("screen_rows")
     )
@@ -43,13 +44,19 @@ def show_ranking(ranking: Ranking) -> None:
     )
     with bar:
         _exports(ranking, table, "table")
+    if warning := ranking.domain_warning(rows):
+        notice.warning(literal(warning), icon=":material/warning:")
     opened = _ticking(ranking, table, "ranking", height=425)
     if ranking.filters.preset == "pharma":
         st.caption(NOT_FIT_TO_DOSE)
     show_removed(ranking)
     _show_typed(ranking)
     shortlist = st.container()
-    _show_row(ranking, int(rows[opened or 0]))
+    _show_facts(table.iloc[opened or 0])
+    if opened is None:  # plots would double the time of the first page and of each click, below the fold
+        st.caption("Click a name in the table for its curves, and the similar systems folded under it.")
+    else:
+        _show_curves(ranking, int(rows[opened]))
     with shortlist:  # last, since every table above and below can add to it
         _show_shortlist(ranking)
 
@@ -124,7 +131,7 @@ def _ticking(ranking: Ranking, table: pd.DataFrame, purpose: str, height: int | 
                 state[counter] = state.get(counter, 0) + 1
 
     event = st.dataframe(
-        table,
+        compact(table),
         height=height if height and len(table) > 11 else "auto",
         key=key,
         on_select=remember,
@@ -136,11 +143,11 @@ def _ticking(ranking: Ranking, table: pd.DataFrame, purpose: str, height: int | 
 
 
 def _exports(ranking: Ranking, table: pd.DataFrame, what: str) -> None:
-    settings = settings_table(ranking, st.session_state.get("screen_dose"))
+    dose = st.session_state.get("screen_dose")
     download_csv(f"{what.capitalize()} CSV", lambda: table, file_name(ranking, f"{what}.csv"))
     download_xlsx(
         f"{what.capitalize()} XLSX",
-        lambda: {"Results": table, "Settings": settings},
+        lambda: {"Results": table, "Settings": settings_table(ranking, dose)},
         file_name(ranking, f"{what}.xlsx"),
     )
 
@@ -168,13 +175,12 @@ def _show_shortlist(ranking: Ranking) -> None:
                 f"The filters or temperature rule out {hidden} that you ticked. They are not exported."
             )
         if len(rows):
-            table = _table(ranking, rows)
-            settings = settings_table(ranking, st.session_state.get("screen_dose"))
+            table, dose = _table(ranking, rows), st.session_state.get("screen_dose")
             with bar:
                 _exports(ranking, table, "shortlist")
                 download(
                     "Report",
-                    lambda: _report(ranking, rows, table, settings),
+                    lambda: _report(ranking, rows, table, dose),
                     file_name(ranking, "report.html"),
                 )
             st.dataframe(table, **result_layout(table, ranking.unit))
@@ -187,14 +193,13 @@ def _clear(ticks: set[str]) -> None:
     st.session_state["tick changes"] = st.session_state.get("tick changes", 0) + 1
 
 
-def _report(ranking: Ranking, rows: Ints, table: pd.DataFrame, settings: pd.DataFrame) -> bytes:
+def _report(ranking: Ranking, rows: Ints, table: pd.DataFrame, dose: float | None) -> bytes:
     from dooit_core.figures.report import report_html
 
-    return report_html(ranking, rows, table, settings).encode()
+    return report_html(ranking, rows, table, settings_table(ranking, dose)).encode()
 
 
-def _show_row(ranking: Ranking, row: int) -> None:
-    line = _table(ranking, np.array([row])).iloc[0]
+def _show_facts(line: pd.Series) -> None:
     st.subheader(literal(line["name"]))
     facts = {
         "Weigh": line["weigh"],
@@ -206,11 +211,18 @@ def _show_row(ranking: Ranking, row: int) -> None:
         "Gaps in the index": line["index_gaps"],
     }
     st.markdown("  \n".join(f"**{label}** · {literal(text)}" for label, text in facts.items() if text))
-    curves = [over(ranking.screen, row, UNITS[ranking.unit]) for over in (over_composition, over_temperature)]
-    for column, curve in zip(st.columns(2), filter(None, curves), strict=False):
+
+
+def _show_curves(ranking: Ranking, row: int) -> None:
+    for column, figure in zip(st.columns(2), _curves(ranking.screen, row, ranking.unit), strict=False):
         with column:
-            plot(curve_figure(curve, ranking.unit))
+            plot(figure)
     folded = ranking.systems.folded_under(row)
     if len(folded):
         st.caption(f"Folded under it: {len(folded):,} similar systems, best first.")
         _ticking(ranking, _table(ranking, folded[:_MOST_FOLDED_LISTED]).drop(columns="rank"), "folded")
+
+
+@lru_cache(maxsize=16)
+def _curves(screen: Screen, row: int, unit: str) -> list[go.Figure]:
+    return curve_figures(screen, row, unit)

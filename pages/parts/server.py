@@ -1,9 +1,8 @@
 """What the server does around the pages: it refuses strangers and keeps the browser from calling out."""
 
 import sys
-import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -13,10 +12,9 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
-from threadpoolctl import threadpool_limits
 
 from dooit_core.errors import DooitError
-from pages.parts import sign_in
+from pages.parts import sign_in, warm_up
 
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 _NOTHING_FROM_OUTSIDE = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
@@ -47,8 +45,7 @@ MIDDLEWARE = [Middleware(Gate)]
 
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
-    # The browser takes a moment to load; the worked example need not wait for it.
-    threading.Thread(target=_prepare_first_page, daemon=True).start()
+    warm_up.start()
     yield
 
 
@@ -67,16 +64,6 @@ def report_fault(_error: Exception) -> bool:
     """Shown in place of a traceback, which Streamlit has already written to the terminal."""
     st.error("DOO-IT met a fault of its own. Your stored data is safe. The details are in its terminal.")
     return True
-
-
-def _prepare_first_page() -> None:
-    from dooit_core.api.screening import rank
-    from pages.parts.screen_inputs import EXAMPLE
-
-    with suppress(DooitError):  # the page will meet it again, and show it
-        rank(EXAMPLE).top(1)
-    # A page's matrices are small, and idle BLAS threads spin on cores that the browser needs.
-    threadpool_limits(1, "blas")
 
 
 def _refusal(request: HTTPConnection) -> str | None:

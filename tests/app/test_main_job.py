@@ -84,6 +84,7 @@ def test_from_a_structure_and_a_lab_file_to_a_shortlist(dashboard):
         expect(page.get_by_role("heading", name=f"Shortlist of {count}")).to_be_visible()
     click_row(page, 1, x=200)
     expect(page.get_by_role("heading", name=shown["name"][1])).to_be_visible()
+    expect(page.locator(".xtitle", has_text="Temperature, °C")).to_be_visible()
 
     shortlist = pd.read_csv(downloaded(page, "Shortlist CSV"))
     columns = ["name", "mg_per_mL", "log10_x_low", "domain", "environmental_index", "weigh", "grams_1"]

@@ -49,3 +49,20 @@ def test_a_typed_recipe_gets_its_own_table():
     app = opened(screen_recipes="PEG 400/ethanol/water 40:10:50 by mass\nheptane/water 1:1 by mass")
     assert app.dataframe[1].value["grams_2"].to_list() == [4.0]
     assert "heptane" in app.warning[0].value
+
+
+def test_a_top_outside_the_domain_is_pointed_out():
+    assert "outside the model" in opened(domains=["outside"]).warning[0].value
+    assert not opened(domains=["inside", "edge"]).warning
+
+
+def test_a_filter_holds_while_its_section_is_closed():
+    app = opened(**{"filters Components": True})
+    assert "acetone" in app.dataframe[0].value["name"].to_list()
+    app.multiselect(key="Must not contain").select("acetone").run()
+    for _ in range(2):
+        app.session_state["filters Components"] = False
+        app.run()
+    assert not app.multiselect
+    assert not app.dataframe[0].value["name"].str.contains("acetone").any()
+    assert ["in use" in section.label for section in app.sidebar.expander] == [True, False, False]

@@ -1,6 +1,7 @@
 import http.client
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,6 +9,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.interfaces.light_client import light_visitor
 from dooit_core.resources import ROOT
 
 STREAMLIT = ("-m", "streamlit", "run", ROOT / "app.py", "--server.headless=true", "--server.port")
@@ -84,3 +86,16 @@ def test_a_team_server_signs_in_for_every_page_and_download(serve, visit, free_p
     assert member.request.get(download.value.url).status == 200
     assert stranger.request.get(download.value.url).status == 403
     assert status(url, urlsplit(download.value.url).path) == 403
+
+
+def test_visitors_who_screen_at_once_are_sent_only_their_own(serve):
+    url, drugs = serve(), ("lidocaine", "warfarin", "diazepam", "lidocaine")
+
+    def drugs_sent(drug):
+        with light_visitor(url) as visitor:
+            visitor.run()
+            visitor.screen(drug)
+            return visitor.mentions(set(drugs))
+
+    with ThreadPoolExecutor(len(drugs)) as pool:
+        assert list(pool.map(drugs_sent, drugs)) == [[drug] for drug in drugs]

@@ -242,3 +242,18 @@ def test_a_screen_says_which_melting_point_and_measurements_it_used(dooit, tmp_p
     told = dooit("screen", "naproxen", "--top", 1, "--melting-point-c", 140, "--measurements", lab).stderr
     assert "without measurements. Melting point 140 °C, as given." in told
     assert "other stereochemistry" in told
+
+
+def test_the_command_warns_of_a_top_outside_the_domain(dooit):
+    words = ("screen", "lidocaine", "--top", 3, "--domain")
+    assert "outside the model's domain" in dooit(*words, "outside").stderr
+    assert "outside the model's domain" not in dooit(*words, "inside,edge").stderr
+
+
+def test_a_code_name_in_the_given_measurements_can_be_screened(dooit, tmp_path):
+    file = tmp_path / "lab.csv"
+    file.write_text(
+        f"solute,solute_smiles,solvent_1,temperature_K,log10_x\nXY-12,{NEW_DRUG},ethanol,298.15,-2\n"
+    )
+    table = table_of(dooit("screen", "XY-12", "--measurements", file, "--kind", "neat")).set_index("name")
+    assert table.loc["ethanol", "log10_x_measured"] == -2

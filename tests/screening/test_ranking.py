@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -20,7 +23,7 @@ def names(ranking, rows=None):
 
 def test_the_unit_decides_the_order(ranked):
     # Equal x, but a gram of 1-propanol (60 g/mol) holds more moles than one of 1-pentanol (88 g/mol).
-    assert names(ranked("1-pentanol", "1-propanol", "water", unit="mg_per_g")) == [
+    assert names(ranked("1-pentanol", "1-propanol", "water", unit="mg_per_g", preset="all")) == [
         "1-propanol",
         "1-pentanol",
         "water",
@@ -122,3 +125,40 @@ def test_the_front_is_what_nothing_dominates(points):
 def test_impossible_filters_are_refused(settings):
     with pytest.raises(InputError):
         Filters(**settings)
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "start", "best"),
+    [
+        ("inside outside edge edge", "", ""),
+        ("outside edge inside inside", "The first row is outside", "acetone, at rank 2"),
+        ("outside outside inside outside", "3 of the top 4 rows are outside", "ethanol, at rank 3"),
+        ("edge outside outside inside", "2 of the top 4 rows are outside", "dimethyl sulfoxide, at rank 1"),
+        ("outside outside outside outside", "Every prediction here is outside", ""),
+    ],
+)
+def test_a_top_that_is_outside_the_domain_is_said_to_be(ranked, verdicts, start, best):
+    ranking = ranked("water", "ethanol", "acetone", "DMSO")
+    ranking.screen.solubility.prediction.domain[ranking.rows] = verdicts.split()
+    warning = ranking.domain_warning(ranking.rows)
+    assert bool(warning) == bool(start)
+    assert warning.startswith(start)
+    assert best in warning
+
+
+def test_a_slow_screen_does_not_hold_up_another(ranked):
+    slow, other = ranked("water"), ranked("ethanol")
+    predict, started, finished = slow.screen.subject.predictor.predict, Event(), Event()
+
+    def held_up(*arguments):
+        started.set()
+        assert finished.wait(10)
+        return predict(*arguments)
+
+    slow.screen.subject.predictor.predict = held_up
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(names, slow)
+        started.wait()
+        assert names(other) == ["ethanol"]
+        finished.set()
+        assert waiting.result() == ["water"]
