@@ -1,18 +1,17 @@
-"""Curation on real faults, on planted slips, and by size: `python -m benchmarks.curation`.
+"""Curation on real faults and on planted slips: `python -m benchmarks.curation`.
 
 The rules were tuned with `--develop`, which uses another seed and other solutes than the report does.
 """
 
 import argparse
-import time
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import psutil
 
 from benchmarks.planted_slips import SLIPS, Slip, clean_series, lab_sized, planted
+from benchmarks.timing import show
 from dooit_core.measurements.corpus import data_folder, read_corpus
 from dooit_core.measurements.curation.findings import Finding, Kind
 from dooit_core.measurements.curation.peers_fit import is_for_report
@@ -21,12 +20,6 @@ from dooit_core.measurements.table import joined, shipped_measurements
 
 DEVELOPMENT_SEED, REPORT_SEED = 1, 2
 _NEAT_SOLUTES = 200
-
-
-def show(headings: Sequence[str], lines: Sequence[Sequence[object]]) -> None:
-    for line in (headings, ["---"] * len(headings), *lines):
-        print("| " + " | ".join(map(str, line)) + " |")
-    print()
 
 
 def kinds_by_row(findings: Sequence[Finding], rows: int) -> np.ndarray:
@@ -45,7 +38,7 @@ def real_faults() -> None:
         found = Counter(kind for kind in kinds[rows] if kind)
         named = ", ".join(f"{kind} {count}" for kind, count in found.most_common())
         lines.append((mark, len(rows), f"{found.total()} ({found.total() / len(rows):.1%})", named))
-    show(["Rows of drug_solubility.csv", "Count", "Flagged", "As"], lines)
+    show(["Rows of drug_solubility.csv", "Count", "Flagged", "As"], *lines)
 
 
 def corpus() -> pd.DataFrame:
@@ -117,7 +110,7 @@ def planted_slips(everything: pd.DataFrame, develop: bool) -> None:
     ]
     show(
         ["Rows flagged with nothing planted", *(f"{name}, {len(t):,} rows" for name, t in tables.items())],
-        alarms,
+        *alarms,
     )
     for name, table in tables.items():
         baseline, lines = identities(table[kinds[name] != ""]), []
@@ -134,47 +127,19 @@ def planted_slips(everything: pd.DataFrame, develop: bool) -> None:
                 "Corrections right / wrong",
                 "Sound rows newly flagged",
             ],
-            lines,
+            *lines,
         )
-
-
-def by_size(everything: pd.DataFrame) -> None:
-    """Whole solutes at random; past the corpus's end they return as another solid form with other numbers."""
-    order = np.random.default_rng(REPORT_SEED).permutation(everything["skeleton"].unique())
-    shuffled = everything.iloc[np.argsort(pd.Index(order).get_indexer(everything["skeleton"]), kind="stable")]
-    doubled = joined(shuffled, shuffled.assign(solid_form="II", log10_x=shuffled["log10_x"] * 1.01))
-    seconds = {}
-    for rows in (10_000, 100_000):
-        started = time.process_time()
-        find_faults(doubled.head(rows))
-        seconds[rows] = time.process_time() - started
-    memory = f"{psutil.Process().memory_info().rss / 1e6:.0f}"
-    show(
-        ["Curating 10,000 rows, s", "100,000 rows, s", "Ratio", "Memory afterwards, MB"],
-        [
-            (
-                f"{seconds[10_000]:.2f}",
-                f"{seconds[100_000]:.2f}",
-                f"{seconds[100_000] / seconds[10_000]:.1f}",
-                memory,
-            )
-        ],
-    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--develop", action="store_true", help="use the seed and solutes meant for tuning")
-    parser.add_argument("--only", choices=["real", "planted", "size"])
+    parser.add_argument("--only", choices=["real", "planted"])
     options = parser.parse_args()
-    if options.only in (None, "real"):
+    if options.only != "planted":
         real_faults()
     if options.only != "real":
-        everything = corpus()
-        if options.only != "planted":
-            by_size(everything)
-        if options.only != "size":
-            planted_slips(everything, options.develop)
+        planted_slips(corpus(), options.develop)
 
 
 if __name__ == "__main__":

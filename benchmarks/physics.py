@@ -1,30 +1,22 @@
-"""COSMO-RS: `python -m benchmarks.physics [speed|accuracy|coverage]`. Times are CPU time on one thread.
+"""How right COSMO-RS is: `python -m benchmarks.physics [accuracy|coverage]`.
 
-speed     beside openCOSMO-RS and PySCF (needs the `peers` and `dft` extras and the public data folder)
 accuracy  beside COSMOtherm, on the held-out solutes, and on liquid pairs (needs the data folder)
 coverage  the share of the corpus that has a fast surface (needs the data folder; about five minutes)
 """
 
 import sys
-import time
-import tracemalloc
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from dooit_core.arrays import Floats
+from benchmarks.timing import show
 from dooit_core.chemistry.catalogue import Role, shipped_components
 from dooit_core.chemistry.compound import Compound, StructureError
-from dooit_core.chemistry.mixtures import Mixtures
-from dooit_core.chemistry.queries import ROOM_TEMPERATURE_K, Measured, Queries
+from dooit_core.chemistry.queries import ROOM_TEMPERATURE_K
 from dooit_core.measurements.corpus import data_folder, is_held_out, read_corpus
 from dooit_core.measurements.table import queries_of, shipped_measurements
-from dooit_core.physics.cosmors import CosmoRS
-from dooit_core.physics.descriptors import describe
 from dooit_core.physics.engine import Engine
 from dooit_core.physics.errors import SurfaceError, UnsupportedElementError
 from dooit_core.physics.fusion import GivenFusion
@@ -33,14 +25,9 @@ from dooit_core.physics.miscibility import liquid_splits
 from dooit_core.physics.rebuild.scores import scores
 from dooit_core.physics.rebuild.solubility_rows import REFERENCE_FILE
 from dooit_core.physics.solubility import solubility
-from dooit_core.physics.surfaces import library
-from dooit_core.physics.surfaces.compute import dft_surface, fast_surface
-from dooit_core.physics.surfaces.files import read_surface_file
-from dooit_core.physics.surfaces.geometry import geometry_of
+from dooit_core.physics.surfaces.compute import fast_surface
 
-PARACETAMOL = "CC(=O)Nc1ccc(O)cc1"
-CELECOXIB = "Cc1ccc(-c2cc(C(F)(F)F)nn2-c2ccc(S(N)(=O)=O)cc2)cc1"
-POINTS, CANDIDATES, COVERAGE_SAMPLE = 1000, 10_000, 1000
+COVERAGE_SAMPLE = 1000
 # Textbook behaviour at 25 °C, model-labelled: for each liquid, those that mix with it and those that do not.
 KNOWN_PAIRS = {
     "O": (
@@ -49,94 +36,6 @@ KNOWN_PAIRS = {
     ),
     "CCCCCC": ("CCO CC(C)=O CCOC(C)=O Cc1ccccc1 ClCCl C1CCOC1", "CO CC#N CN(C)C=O CS(C)=O OCCO"),
 }
-
-
-def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - start)
-    return min(seconds), result
-
-
-def table(*rows: tuple[object, ...]) -> None:
-    for row in (rows[0], ("---",) * len(rows[0]), *rows[1:]):
-        print("| " + " | ".join(map(str, row)) + " |")
-    print(flush=True)
-
-
-def against_peer(label: str, temperatures: Floats) -> tuple[str, ...]:
-    """Both start from loaded surfaces, and both compute the pure reference states."""
-    from opencosmorspy import COSMORS
-    from opencosmorspy.parameterization import openCOSMORS24a
-
-    names = ("acetaminophen", "ethanol", "water")
-    files: list[Path] = [data_folder() / "reference" / "orcacosmo" / f"{name}.orcacosmo" for name in names]
-    # The peer wants a sum of exactly 1, which binary fractions have.
-    random = np.random.default_rng(0)
-    fractions = random.multinomial(2**20, random.dirichlet([1, 1, 1], POINTS)) / 2**20
-    peer = COSMORS(openCOSMORS24a())
-    for file in files:
-        peer.add_molecule([str(file)])
-    for x, temperature in zip(fractions, temperatures, strict=True):
-        peer.add_job(x, float(temperature), refst="pure_component")
-    theirs, expected = timed(peer.calculate)
-    surfaces, members = (
-        [read_surface_file(file.read_bytes()) for file in files],
-        np.tile(range(3), (POINTS, 1)),
-    )
-    ours, found = timed(lambda: CosmoRS(surfaces).ln_gamma(members, fractions, temperatures), 3)
-    difference = np.abs(found - expected["tot"]["lng"]).max()
-    per_point = (f"{1000 * seconds / POINTS:.3g} ms" for seconds in (theirs, ours))
-    return (label, *per_point, f"{theirs / ours:.0f}×", f"{difference:.0e}")
-
-
-def plain_pyscf() -> None:
-    """PySCF's own C-PCM, with density fitting, the smaller usual basis, and about as many points as ours."""
-    import pyscf
-
-    geometry = geometry_of(PARACETAMOL)
-    atoms = list(zip(geometry.elements.tolist(), geometry.positions.tolist(), strict=True))
-    solver = pyscf.M(atom=atoms, basis="def2-svp", verbose=0).RKS(xc="b88,p86").density_fit().PCM()
-    solver.with_solvent.eps, solver.with_solvent.lebedev_order = float("inf"), 17
-    solver.kernel()
-
-
-def descriptor_cost(set_name: str) -> tuple[str, ...]:
-    """Random blends of up to three catalogue compounds, with nothing of the solute known beforehand."""
-    compounds = tuple(
-        one.compound for one in shipped_components() if one.compound.smiles in library.shipped()
-    )
-    random, solute = np.random.default_rng(0), Compound.from_smiles(CELECOXIB)
-    members = random.integers(len(compounds), size=(CANDIDATES, 3))
-    queries = Queries.of(solute, Mixtures(compounds, members, random.dirichlet([1, 1, 1], CANDIDATES)))
-    measured = Measured(Queries.of(solute, Mixtures.of([{Compound.from_smiles("CCO"): 1}])), np.array([-2.0]))
-    engine = Engine(lambda one: library.shipped().get(one.smiles) or fast_surface(one.smiles))
-    seconds, found = timed(lambda: describe(engine, queries, set_name, measured), 2)
-    tracemalloc.start()
-    describe(engine, queries, set_name, measured)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return (set_name, f"{seconds:.2f} s", f"{peak / 1e6:.0f} MB", str((found.failure != "").sum()))
-
-
-def speed() -> None:
-    table(
-        (f"{POINTS:,} points of ln γ", "openCOSMO-RS", "DOO-IT", "Ratio", "Largest difference"),
-        against_peer("One temperature", np.full(POINTS, ROOM_TEMPERATURE_K)),
-        against_peer("Ten temperatures", np.resize(np.linspace(278.15, 323.15, 10), POINTS)),
-        against_peer("All temperatures different", np.linspace(278.15, 323.15, POINTS)),
-    )
-    table(
-        (f"{CANDIDATES:,} candidates of a new solute", "Time", "Peak of arrays", "Failed rows"),
-        *map(descriptor_cost, ("C2", "energies", "edaravone", "dooit2-2")),
-    )
-    fast, _ = timed(lambda: fast_surface(PARACETAMOL), 3)
-    slow = {"PySCF BP86/def2-SVP, C-PCM": plain_pyscf, "DOO-IT's DFT job": lambda: dft_surface(PARACETAMOL)}
-    seconds = {name: timed(work)[0] for name, work in slow.items()} | {"Fast surface": fast}
-    rows = [(name, f"{value:.3g} s", f"{value / fast:.0f}×") for name, value in seconds.items()]
-    table(("Paracetamol's surface", "Time", "Over the fast surface"), *rows)
 
 
 def accuracy() -> None:
@@ -155,7 +54,7 @@ def accuracy() -> None:
         solvents = rows.filter(regex=r"^(solute_smiles|solvent_\d_smiles|fraction_\d)$").columns
         return rows[(rows["temperature_K"] - ROOM_TEMPERATURE_K).abs() < 1].drop_duplicates(list(solvents))
 
-    table(
+    show(
         ("log10 x at 25 °C", "Rows", "RMSE", "Centred RMSE", "Mean Spearman"),
         row("Reference file: COSMOtherm", reference, reference["cosmotherm_log10_x"]),
         ours("Reference file: DOO-IT", reference),
@@ -164,7 +63,7 @@ def accuracy() -> None:
         *(ours(f"Shipped drugs, {kind}", rows) for kind, rows in at_room(drugs).groupby("kind", sort=False)),
     )
 
-    table(("DOO-IT minus COSMOtherm", "5 %", "95 %"), *bootstrapped_differences(reference))
+    show(("DOO-IT minus COSMOtherm", "5 %", "95 %"), *bootstrapped_differences(reference))
     measured = reference.drop_duplicates("skeleton")
     entropies = 1000 * measured["fusion_enthalpy_kJ_mol"] / measured["melting_point_K"]
     errors = measured["solute_smiles"].map(estimated_fusion_entropy) - entropies
@@ -183,7 +82,7 @@ def accuracy() -> None:
         for one in labelled
         if one.mixes_with_water is not None
     ]
-    table(
+    show(
         ("Liquid pairs", "Right", "Wrongly split", "Wrongly mixed", "Right, of the clear ones"),
         pair_row("Well-known pairs", known),
         pair_row("Catalogue solvents with water", listed),
@@ -242,9 +141,9 @@ def coverage() -> None:
 
     whole = [row(file) for file in ("neat.csv", "binary.csv")]
     sampled = [row(file, COVERAGE_SAMPLE) for file in ("aqueous.csv", "melting_points.csv")]
-    table(("Compounds of supported elements", "With a surface", "Share"), *whole, *sampled)
+    show(("Compounds of supported elements", "With a surface", "Share"), *whole, *sampled)
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        {"speed": speed, "accuracy": accuracy, "coverage": coverage}[(sys.argv[1:] or ["speed"])[0]]()
+        {"accuracy": accuracy, "coverage": coverage}[(sys.argv[1:] or ["accuracy"])[0]]()

@@ -1,13 +1,9 @@
-"""Studies: `python -m benchmarks.studies [speed|growth|intervals]`. All times are CPU seconds on one thread.
+"""The DOO-IT loop beside the same loop written plainly, and on more rows. CPU seconds on one thread."""
 
-speed      the DOO-IT loop beside the same loop written plainly (about six minutes)
-growth     one round at up to ten times the DES rows (needs the public data folder; Linux or macOS)
-intervals  how often the shipped studies' intervals hold on rows unlike their own (needs the data folder)
-"""
-
-import sys
+import os
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import optuna
@@ -16,22 +12,20 @@ from sklearn.inspection import permutation_importance
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import NuSVR
 
+from benchmarks.timing import cpu_seconds, peak_megabytes, show
 from dooit_core.arrays import Floats
 from dooit_core.learning.studies import inputs
-from dooit_core.learning.studies.folder import open_study
 from dooit_core.learning.studies.learners import Folds, NuSvr, Parameters, median_squared_distance
 from dooit_core.learning.studies.loop import Run
 from dooit_core.learning.studies.pareto import hypervolume, trade_off
-from dooit_core.learning.studies.predictor import StudyPredictor
 from dooit_core.learning.studies.regressors import REGRESSORS
 from dooit_core.learning.studies.settings import Budget, Effort, Protocol, Settings, Split
 from dooit_core.learning.studies.splits import Problem
 from dooit_core.learning.studies.tuning import Outcome, parameters_of
 from dooit_core.learning.studies.workers import one_thread
 from dooit_core.measurements.corpus import read_corpus
-from dooit_core.measurements.table import measured_of, queries_of, shipped_measurements
+from dooit_core.measurements.table import queries_of, shipped_measurements
 from dooit_core.physics.engine import Engine
-from dooit_core.workspace.studies import SHIPPED
 
 SEEDS, ROWS, ROUNDS, PLAIN_TRIALS = (0, 1, 2), 400, 3, 30
 SETTINGS = Settings(Protocol.AICC, Effort.STANDARD, descriptor_set="energies")
@@ -44,13 +38,13 @@ class Front:
     complexity: Floats
 
 
+@one_thread()
 def speed() -> None:
     shipped = shipped_measurements()
     everything = _problem(shipped[shipped["kind"] == "des"])
     budget = SETTINGS.budget(Split.RANDOM)
     _warm_up(everything)
-    print("| Seed | Plain, s | Ours, s | Times faster | Plain CV MAE | Ours | Ratio | Hypervolume ratio |")
-    print("|---|---|---|---|---|---|---|---|")
+    lines = []
     for seed in SEEDS:
         problem = everything.take(np.random.default_rng(seed).permutation(len(everything.target))[:ROWS])
         folds = problem.folds(budget.folds, seed)
@@ -65,62 +59,30 @@ def speed() -> None:
             sum(hypervolume(front.error, front.complexity, 3 * plain_mae, 1.0) for front in side)
             for side in (plain, ours)
         )
-        print(
-            f"| {seed} | {plain_seconds:.0f} | {our_seconds:.1f} | {plain_seconds / our_seconds:.0f} | "
-            f"{plain_mae:.4f} | {our_mae:.4f} | {our_mae / plain_mae:.3f} | "
-            f"{our_volume / plain_volume:.3f} |",
-            flush=True,
-        )
+        times = f"{plain_seconds:.0f}", f"{our_seconds:.1f}", f"{plain_seconds / our_seconds:.0f}"
+        errors = f"{plain_mae:.4f}", f"{our_mae:.4f}", f"{our_mae / plain_mae:.3f}"
+        lines.append((seed, *times, *errors, f"{our_volume / plain_volume:.3f}"))
+    timed = "Plain, s", "Ours, s", "Times faster"
+    show(("Seed", *timed, "Plain CV MAE", "Ours", "Ratio", "Hypervolume ratio"), *lines)
 
 
+@one_thread()
 def growth() -> None:
-    import resource
-
     everything = _problem(read_corpus("corpus/binary.csv").sample(11 * DES_ROWS, random_state=0))
     _warm_up(everything)
     budget = replace(Settings(Protocol.AICC).budget(Split.RANDOM), trials=6)
-    print("| Regressor | Rows | One round of 6 trials, s | Peak memory so far, GB |\n|---|---|---|---|")
-    for regressor, multiples in (("LightGBM", (1, 10)), ("XGBoost", (1, 10)), ("NuSVR", (1, 3, 6))):
-        for multiple in multiples:
-            started = time.process_time()
-            Run(everything.take(np.arange(int(0.8 * multiple * DES_ROWS))), regressor, budget, 0).play(
-                0, None
-            )
-            seconds = time.process_time() - started
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-                1e9 if sys.platform == "darwin" else 1e6
-            )
-            print(f"| {regressor} | {multiple * DES_ROWS:,} | {seconds:.1f} | {peak:.1f} |", flush=True)
+    lines = []
+    with peak_megabytes(os.getpid()) as peak:
+        for regressor, multiples in (("LightGBM", (1, 10)), ("XGBoost", (1, 10)), ("NuSVR", (1, 3, 6))):
+            for multiple in multiples:
+                problem = everything.take(np.arange(int(0.8 * multiple * DES_ROWS)))
+                taken = cpu_seconds(partial(_first_round, problem, regressor, budget))
+                lines.append((regressor, f"{multiple * DES_ROWS:,}", f"{taken:.1f}", f"{peak() / 1000:.1f}"))
+    show(("Regressor", "Rows", "One round of 6 trials, s", "Peak memory so far, GB"), *lines)
 
 
-def intervals() -> None:
-    shipped, corpus = shipped_measurements(), read_corpus("corpus/binary.csv")
-    shipped = shipped[shipped["suspect"] == ""]
-    print(
-        "| Study | Rows | Domain | Count | MAE | Within the 90 % interval | Median width |\n"
-        + "|---" * 7
-        + "|"
-    )
-    for folder in sorted(SHIPPED.glob("*/")):
-        study = open_study(folder)
-        model = StudyPredictor(study)
-        others = corpus[~corpus["skeleton"].isin(study.rows["skeleton"])]
-        tests = {"Other solutes, binary solvents": others}
-        if not inputs.is_anchored(study.settings):
-            tests["Its solutes, other kinds of solvent"] = shipped[~shipped["kind"].isin(study.rows["kind"])]
-        for name, table in tests.items():
-            is_neat = (table["fraction_1"] == 1) | (table["fraction_2"] == 1)
-            asked = table[~is_neat] if inputs.is_anchored(study.settings) else table
-            result = model.predict(queries_of(asked), measured_of(table[is_neat]))
-            truth = asked["log10_x"].to_numpy()
-            for domain in ("inside", "edge", "outside"):
-                if (rows := result.domain == domain).any():
-                    covered = (result.low <= truth) & (truth <= result.high)
-                    print(
-                        f"| {folder.name} | {name} | {domain} | {rows.sum():,} | "
-                        f"{np.abs(result.log10_x - truth)[rows].mean():.2f} | {covered[rows].mean():.0%} | "
-                        f"{np.median((result.high - result.low)[rows]):.2f} |"
-                    )
+def _first_round(problem: Problem, regressor: str, budget: Budget) -> None:
+    Run(problem, regressor, budget, 0).play(0, None)
 
 
 def _problem(table: pd.DataFrame) -> Problem:
@@ -137,7 +99,7 @@ def _problem(table: pd.DataFrame) -> Problem:
 def _warm_up(problem: Problem) -> None:
     """Imports and compilation happen once in a study of any length, so neither side is charged for them."""
     for regressor in ("NuSVR", "LightGBM", "XGBoost"):
-        Run(problem.take(np.arange(50)), regressor, Budget(1, 1), 0).play(0, None)
+        _first_round(problem.take(np.arange(50)), regressor, Budget(1, 1))
 
 
 def _our_loop(problem: Problem, budget: Budget, seed: int) -> list[Outcome]:
@@ -149,6 +111,7 @@ def _our_loop(problem: Problem, budget: Budget, seed: int) -> list[Outcome]:
 
 def _plain_loop(problem: Problem, folds: Folds, seed: int) -> list[Front]:
     """scikit-learn's NuSVR and Optuna's TPE at their defaults, with every trial from scratch."""
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
     fronts = []
     for step in range(ROUNDS):
         values = StandardScaler().fit_transform(problem.values)
@@ -198,9 +161,3 @@ def _rescored(outcome: Outcome, problem: Problem, folds: Folds) -> Front:
         each = [(np.abs(fit - problem.target[rows]).mean(), share) for (fit, share), (_, rows) in scored]
         points.append(np.mean(each, axis=0))
     return Front(*np.transpose(points))
-
-
-if __name__ == "__main__":
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    with one_thread():
-        {"speed": speed, "growth": growth, "intervals": intervals}[sys.argv[1] if sys.argv[1:] else "speed"]()

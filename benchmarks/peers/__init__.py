@@ -1,0 +1,1 @@
+"""Speed beside the plain method, or beside another program, in one process."""
