@@ -75,7 +75,7 @@ def _source(solute: str) -> tuple[str, bytes | pd.DataFrame | None]:
         return "typed table", _typed_table(solute, f"upload_grid_{turn}_{solute}")
     file = st.file_uploader(
         "Measurements, as your lab keeps them",
-        type=["csv", "tsv", "txt", "xlsx", "xlsm", "xls"],
+        type=["csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods"],
         key=f"upload_file_{turn}",
         help="Columns are recognised by their headings and units. Nothing is stored until you press Import.",
     )

@@ -1,9 +1,14 @@
 import io
+import re
+from contextlib import suppress
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dooit_core.api.catalogue import widened
+from dooit_core.chemistry.catalogue import shipped_catalogue
 from dooit_core.errors import InputError
 from dooit_core.screening import paris
 from dooit_core.screening.candidates import candidates
@@ -64,3 +69,20 @@ def test_the_whole_table(workspace, shared_data, dooit):
     assert len(pd.read_csv(io.StringIO(dooit("solvents", "--paris", path).stdout))) == len(
         search.catalogue.components
     )
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 140), st.sampled_from(["", "0", "-1", "1e999", "x", "CAS", "|", "\n", "\0"]))
+    )
+)
+def test_any_table_gives_a_catalogue_or_an_input_error(changes):
+    pieces = re.split(r"([|\n])", TABLE)
+    for place, text in changes[:4]:
+        pieces[place] = text
+    with suppress(InputError):
+        search = paris.widen(
+            shipped_catalogue(), paris.read_paris("".join(pieces).replace("|", "\t").encode())
+        )
+        assert search.added == len(search.catalogue.extra)
+        assert not any(component_index(one) == float("inf") for one in search.catalogue.extra)

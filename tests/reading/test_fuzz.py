@@ -2,18 +2,29 @@
 
 import csv
 import io
+import re
+import zipfile
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dooit_core.chemistry.names import Directory
 from dooit_core.errors import InputError
+from dooit_core.measurements.reading.cells import measurement
 from dooit_core.measurements.reading.compounds import Compounds
+from dooit_core.measurements.reading.headings import meanings
 from dooit_core.measurements.reading.reader import read_table
 from dooit_core.measurements.reading.recipes import Recipes
+from dooit_core.measurements.reading.unit_names import unit_named
+from dooit_core.measurements.reading.workbook import Workbook
+from dooit_core.measurements.traces import read_trace
+from dooit_core.spreadsheets import xlsx_bytes
 
 TABLES = [
     "solute,solvent_1,solvent_2,fraction_1,fraction_basis,temperature_K,log10_x\n"
@@ -37,8 +48,8 @@ anything = st.sampled_from(f"{HEADINGS}|{CELLS}".split("|")) | st.text(max_size=
 
 
 @st.composite
-def damaged_tables(draw):
-    rows = [line.split(",") for line in draw(st.sampled_from(TABLES)).splitlines()]
+def damaged_tables(draw, tables=TABLES):
+    rows = [line.split(",") for line in draw(st.sampled_from(tables)).splitlines()]
     for _ in range(draw(st.integers(1, 3))):
         row = rows[draw(st.integers(0, len(rows) - 1))]
         place = draw(st.integers(0, len(row)))
@@ -72,3 +83,70 @@ def test_any_recipe_gives_fractions_or_an_input_error(directory, words, gap):
     except InputError:
         return
     assert not fractions or (min(fractions) >= 0 and sum(fractions) == pytest.approx(1))
+
+
+def joined(pieces):
+    return st.lists(st.sampled_from(pieces.split("|")), min_size=1, max_size=7).map("".join)
+
+
+@settings(max_examples=300)
+@given(joined("1|0|999|.|,|'| |e|-|+|±|(|)|×10|^|⁻³|<|LOQ|%|mg/mL|٣|½"), st.sampled_from(["", ",", "."]))
+def test_any_cell_gives_a_number_or_nothing(cell, thousands):
+    value, sd, bound, _ = measurement(cell, thousands)
+    assert bound in ("", "<", ">")
+    assert not sd < 0
+    assert np.isnan(value) or any(map(str.isnumeric, cell))
+
+
+@settings(max_examples=300)
+@given(joined("solubility|log|ln|10|^3|999|-|x|w|1|mg|g|100|/|mL|mol|%|(|)| |T|°C|=|SD|in|water|ratio|:|²|٣"))
+def test_any_heading_has_a_meaning_and_any_unit_reads_back(heading):
+    assert meanings(heading)
+    if named := unit_named(heading):
+        assert unit_named(named.label).unit == named.unit
+
+
+@cache
+def saved_workbook(suffix):
+    if suffix == "xlsx":
+        return xlsx_bytes({"Data": pd.read_csv(io.StringIO(TABLES[1]))})
+    return (Path(__file__).parent / "saved" / f"libreoffice.{suffix}").read_bytes()
+
+
+@st.composite
+def damaged_workbooks(draw):
+    """A ZIP's checksum would catch a changed byte, so there a value in the XML is changed instead."""
+    suffix, random = draw(st.sampled_from(["xls", "xlsx", "ods"])), draw(st.randoms(use_true_random=True))
+    content = bytearray(saved_workbook(suffix))
+    if suffix == "xls":
+        for _ in range(4):
+            content[random.randrange(8, len(content))] = random.randrange(256)
+        return bytes(content)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as whole, zipfile.ZipFile(packed, "w") as damaged:
+        for name in whole.namelist():
+            part = whole.read(name)
+            if re.search(r"content|sheet1|workbook\.xml$", name) and random.random() < 0.7:
+                found = random.choice(list(re.finditer(rb'(?<==")[^"]{0,12}(?=")|(?<=>)[^<]+', part)))
+                value = random.choice(
+                    [b"", b"-1", b"0", b"3", b"1e999", b"99999999999", b"XFD1048576", b"A0", b"<"]
+                )
+                part = part[: found.start()] + value + part[found.end() :]
+            damaged.writestr(name, part)
+    return packed.getvalue()
+
+
+@settings(max_examples=90)
+@given(damaged_workbooks())
+def test_any_workbook_gives_cells_or_an_input_error(content):
+    with suppress(InputError):
+        workbook = Workbook(content)
+        for grid in map(workbook.grid, workbook.sheets):
+            assert len(grid.cells) == len(grid.lines) < 100
+
+
+@given(damaged_tables(["Time,Temp (°C),Heat flow\n" + "".join(f"{n},{20 + n},0.{n}\n" for n in range(11))]))
+def test_any_trace_gives_points_or_an_input_error(content):
+    with suppress(InputError):
+        trace = read_trace(content, "trace")
+        assert np.isfinite([trace.x, trace.signal]).all()

@@ -1,8 +1,10 @@
 """The same table as different programs save it, and files past the limits."""
 
 import io
+import struct
 import zipfile
 from datetime import time
+from pathlib import Path
 
 import openpyxl
 import pandas as pd
@@ -78,6 +80,36 @@ def test_cells_are_read_as_excel_shows_them(workspace):
     book["Data"]["D2"].number_format, book["Data"]["F2"].number_format = "0%", "0.0%"
     table = read(workspace, content_of(book)).checked()[["solute", "fraction_1", "fraction_3", "log10_x"]]
     assert table.iloc[0].to_list() == table.iloc[1].to_list()
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_older_and_open_workbooks_are_read_as_shown(workspace, suffix):
+    """From LibreOffice: a title, a merged solute, 1:2 as a time, percentages, formulas, a hidden sheet."""
+    reading = read(workspace, Path(__file__).parent / "saved" / f"libreoffice.{suffix}")
+    text = "Drug;DES;T (°C);Solubility (wt%);Source\n" + "".join(
+        f"caffeine;ChCl:urea 1:2 + 20 wt% water;{cells};Müller\n" for cells in ("25;5", "25;5", "20;4.5")
+    )
+    columns = ["solute", "fraction_1", "fraction_3", "temperature_K", "log10_x", "source"]
+    pd.testing.assert_frame_equal(reading.table[columns], read(workspace, text.encode()).checked()[columns])
+    assert [(bad.line, "#DIV/0!" in bad.reason) for bad in reading.bad_rows] == [(7, True)]
+    assert reading.sheets == ("Notes", "Data")
+
+
+def test_a_repeated_row_past_the_limit_is_refused_before_it_is_laid_out(workspace):
+    xml = zipfile.ZipFile(Path(__file__).parent / "saved" / "libreoffice.ods").read("content.xml")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        repeated = b'<table:table-row table:number-rows-repeated="999999999" '
+        archive.writestr("content.xml", xml.replace(b"<table:table-row ", repeated, 1))
+    with pytest.raises(InputError, match="1,000,000"):
+        read(workspace, packed.getvalue())
+
+
+def test_an_xls_whose_sectors_form_a_loop_is_refused(workspace):
+    content = (Path(__file__).parent / "saved" / "libreoffice.xls").read_bytes()
+    chain = struct.pack("<4i", 1, 2, 3, 4)
+    with pytest.raises(InputError, match="damaged"):
+        read(workspace, content.replace(chain, struct.pack("<4i", 1, 2, 0, 4)))
 
 
 def test_a_formula_without_a_result_is_not_taken_for_an_empty_cell(workspace):

@@ -97,9 +97,9 @@ class Notation:
             self._refuse_doubtful(cells, heading)
         thousands = "" if small else self.thousands
         count = len(cells)
-        blank = is_blank(cells)
         pointed = cells.str.replace(",", ".")
         simple = pointed.str.fullmatch(PLAIN_NUMBER).to_numpy(dtype=bool)
+        blank = np.zeros(count, dtype=bool) if simple.all() else is_blank(cells)
         if thousands:
             simple = simple & ~cells.str.contains(thousands, regex=False).to_numpy(dtype=bool)
         values, sd = np.full(count, np.nan), np.full(count, np.nan)
@@ -135,6 +135,8 @@ class Notation:
 
 def is_blank(cells: pd.Series) -> Bools:
     """Empty, or a mark for "nothing here" such as a dash or n/a."""
+    if (empty := (cells == "").to_numpy(dtype=bool)).all():  # as a column that the file lacks is
+        return empty
     return cells.str.fullmatch(NOTHING, case=False).to_numpy(dtype=bool)
 
 

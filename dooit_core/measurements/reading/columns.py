@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from dooit_core.errors import InputError
@@ -183,7 +184,7 @@ class Columns:
 
 
 def _sample(cells: pd.Series) -> pd.Series:
-    filled = cells[cells != ""].head(_SAMPLE_ROWS)
+    filled = cells.take(np.flatnonzero(cells != "")[:_SAMPLE_ROWS])
     return filled[~is_blank(filled)].reset_index(drop=True)
 
 

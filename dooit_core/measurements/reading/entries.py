@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dooit_core.arrays import Bools, Ints, Texts
 from dooit_core.errors import InputError
@@ -72,7 +73,7 @@ class Entries:
 
 
 def repeated(text: str, count: int) -> pd.Series:
-    return pd.Series([text], dtype="str").take(np.zeros(count, dtype=np.intp)).reset_index(drop=True)
+    return pd.Series(pa.repeat(pa.scalar(text, pa.large_string()), count), dtype="str")
 
 
 def entries_of(body: Grid, columns: Sequence[Column], wanted: Bools, *, keep_empty: bool) -> Entries:
@@ -136,8 +137,10 @@ def _preference(column: Column) -> tuple[bool, bool, bool, bool]:
 def rows_beside_the_data(layout: Layout, columns: Sequence[Column]) -> Bools:
     """Comments, totals, means and the headings said again."""
     cells = layout.body.cells
-    lone = (cells != "").sum(axis=1) == 1
-    beside = (cells == layout.header).all(axis=1) | (lone & cells[0].str.startswith("#"))
+    beside = cells[0].str.startswith("#") | (cells[0] == layout.header[0])
+    if beside.any():
+        lone = (cells != "").sum(axis=1) == 1
+        beside &= (cells == layout.header).all(axis=1) | (lone & cells[0].str.startswith("#"))
     for column in columns:
         if (
             column.meaning.role in _DESCRIBING

@@ -5,12 +5,13 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dooit_core.arrays import Ints
 from dooit_core.errors import InputError
@@ -24,6 +25,7 @@ HEAD_ROWS = 60  # titles and headings are looked for this far down
 
 _DELIMITERS = "\t;,|"
 _ROWS_AT_A_TIME = 1000
+_MARKDOWN_RULE = re.compile(r"^(?:[-:| ]+|```\w*)(?=\r?$)", re.MULTILINE)
 _INVISIBLE = "[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\ufeff]"
 
 
@@ -40,6 +42,8 @@ class Grid:
         return self.cells.head(HEAD_ROWS).to_numpy(dtype=object).tolist()
 
     def take(self, rows: np.ndarray | slice) -> "Grid":
+        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
+            return self
         cells = self.cells.iloc[rows].reset_index(drop=True)
         return Grid(cells, self.lines[rows], self.widths[rows], self.delimiter)
 
@@ -68,13 +72,15 @@ def text_grid(content: bytes, heading_score: Callable[[Sequence[str]], int]) -> 
         raise InputError("The file is empty.")
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     if decoded.contains_replacement_characters:
-        raise InputError("The file is neither text nor an Excel workbook. Save the table as CSV or XLSX.")
+        raise InputError("The file is neither text nor a workbook. Save the table as CSV or XLSX.")
     text = (decoded.unicode_markup or "").rstrip(",;\t\r\n ")
     check_shape(max(text.count("\n"), text.count("\r")), 1)
     head = text[:200_000].splitlines()[:HEAD_ROWS]
     delimiter = max(_DELIMITERS, key=lambda candidate: _fit(head, candidate, heading_score))
+    if delimiter == "|" or "```" in text:
+        text = _MARKDOWN_RULE.sub("", text)
     grid = grid_of(_records(text, delimiter), delimiter)
-    return Grid(grid.cells.apply(unguarded), grid.lines, grid.widths, delimiter)
+    return replace(grid, cells=grid.cells.apply(unguarded)) if "'" in text else grid
 
 
 def frame_grid(table: pd.DataFrame) -> Grid:
@@ -95,11 +101,13 @@ def grid_of(records: Iterable[tuple[int, Sequence[str]]], delimiter: str = "") -
     batches: list[list[pa.Array]] = []
     lines: list[int] = []
     widths: list[int] = []
+    widest = 0
     while batch := list(islice(remaining, _ROWS_AT_A_TIME)):
         numbers, rows = zip(*batch, strict=True)
         lines += numbers
         widths += map(len, rows)
-        check_shape(len(lines), max(widths))
+        widest = max(widest, *widths[-len(rows) :])
+        check_shape(len(lines), widest)
         batches.append([pa.array(cells, pa.large_string()) for cells in zip_longest(*rows, fillvalue="")])
 
     def column(place: int) -> pd.Series:
@@ -107,8 +115,13 @@ def grid_of(records: Iterable[tuple[int, Sequence[str]]], delimiter: str = "") -
         parts = [part[place] if place < len(part) else pa.repeat(blank, len(part[0])) for part in batches]
         return pd.Series(pa.concat_arrays(parts), dtype="str")
 
-    columns = [column(place) for place in range(max(widths, default=0))]
+    columns = [column(place) for place in range(widest)]
     return _tidy(columns, np.array(lines, dtype=np.intp), np.array(widths, dtype=np.intp), delimiter)
+
+
+def as_percentage(stored: float) -> str:
+    """A workbook keeps a cell that shows 40% as 0.4."""
+    return f"{100 * stored:.12g}%"
 
 
 def _tidy(columns: list[pd.Series], lines: Ints, widths: Ints, delimiter: str) -> Grid:
@@ -119,7 +132,7 @@ def _tidy(columns: list[pd.Series], lines: Ints, widths: Ints, delimiter: str) -
 
 
 def _clean(cells: pd.Series) -> pd.Series:
-    if cells.str.contains(r"[^ -~]").any():
+    if not pc.all(pc.ascii_is_printable(pa.array(cells))).as_py():
         cells = cells.str.normalize("NFC").str.replace(_INVISIBLE, "", regex=True)
         cells = cells.str.replace("[\u00a0\u2009\u202f]", " ", regex=True)
     return cells.str.strip()
@@ -133,7 +146,7 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
         for cells in reader:
-            if cells and not _is_markdown_rule(cells, delimiter):
+            if cells:
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -141,12 +154,6 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
             f"Line {line} cannot be read as a table ({error}). Check its quotation marks; "
             "the file must be CSV, TSV or XLSX."
         ) from None
-
-
-def _is_markdown_rule(cells: list[str], delimiter: str) -> bool:
-    if delimiter == "|" and re.fullmatch(r"[-: ]*", "".join(cells)):
-        return True
-    return len(cells) == 1 and cells[0].startswith("```")
 
 
 def _fit(head: list[str], delimiter: str, heading_score: Callable[[Sequence[str]], int]) -> tuple[int, ...]:
