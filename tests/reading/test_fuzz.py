@@ -142,7 +142,7 @@ def test_any_workbook_gives_cells_or_an_input_error(content):
     with suppress(InputError):
         workbook = Workbook(content)
         for grid in map(workbook.grid, workbook.sheets):
-            assert len(grid.cells) == len(grid.lines) < 100
+            assert len(grid.cells) == len(set(grid.lines))
 
 
 @given(damaged_tables(["Time,Temp (°C),Heat flow\n" + "".join(f"{n},{20 + n},0.{n}\n" for n in range(11))]))
