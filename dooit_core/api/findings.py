@@ -26,12 +26,17 @@ class Findings:
     table: pd.DataFrame
     items: list[Finding]
 
+    @property
+    def numbers(self) -> Ints:
+        return _numbers(self.table)
+
     def row_ids(self, finding: Finding) -> list[str]:
         return self.table["row_id"].iloc[finding.rows].to_list()
 
     def lines(self) -> pd.DataFrame:
-        lines = _lines(self.items, np.arange(1, len(self.table) + 1))
-        return lines.assign(row_id=self.table["row_id"].to_numpy()[lines["row"] - 1])
+        lines = _lines(self.items, np.arange(len(self.table)))
+        places = lines["row"].to_numpy()
+        return lines.assign(row=self.numbers[places], row_id=self.table["row_id"].to_numpy()[places])
 
 
 def curate_file(workspace: Workspace, reading: Reading) -> pd.DataFrame:
@@ -61,6 +66,11 @@ def decide(
     return log.record(workspace, [_action(findings, finding, choice)])
 
 
+def _numbers(table: pd.DataFrame) -> Ints:
+    """The user's rows count from 1, in the order of `dooit export`, and so do the shipped ones."""
+    return table.groupby("origin").cumcount().to_numpy() + 1
+
+
 def _action(findings: Findings, finding: Finding, choice: Verb | Correction) -> Action:
     action = Action(Verb.CORRECT, findings.row_ids(finding), finding.detail, finding.kind.value)
     if isinstance(choice, Correction):
@@ -80,7 +90,9 @@ def _open_findings(home: Path, _revision: str) -> Findings:
 
     def found_in(origin: Bools, evidence: Ints) -> list[Finding]:
         rows = np.flatnonzero((used | marked) & origin)
-        faults = find_faults(table.iloc[rows], names, rows + 1, table.iloc[evidence], pooled=True)
+        faults = find_faults(
+            table.iloc[rows], names, _numbers(table)[rows], table.iloc[evidence], pooled=True
+        )
         places = np.concatenate([rows, evidence])
         return [replace(each, rows=places[each.rows], related=places[each.related]) for each in faults]
 

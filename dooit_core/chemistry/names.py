@@ -88,7 +88,7 @@ class UnknownNameError(InputError):
                 one.name for one in entries() if one.name.startswith(f"{parent.name} ") and "." in one.smiles
             ]
             known = ", ".join([f"{parent.name} ({parent.smiles})", *forms[:_FORMS_LISTED]])
-            return f"{unknown} These are: {known}. If it is none of them, give its SMILES."
+            return f"{unknown} Known forms are {known}. For another, give its SMILES."
         close = " or ".join(self.suggestions)
         return f"{unknown} " + (
             f"Did you mean {close}? Otherwise give its SMILES." if close else "Give its SMILES instead."

@@ -1,7 +1,7 @@
 """Names that are built on a known one: "(S)-ibuprofen", "caffeine monohydrate", "diclofenac Na salt".
 
 Only a name that fixes one structure is read. A bare "hydrate", an optical rotation, or a salt whose
-proportions no table gives, does not.
+proportions no table gives, does not. Nor does a grade: "ethanol Ph. Eur." holds water.
 """
 
 import re
@@ -12,7 +12,7 @@ from rdkit import Chem
 from dooit_core.chemistry.compound import Compound, molecule
 
 _REWORDINGS = (
-    (r"^anhydrous |[ ,]+\(?(?:anhydrous|(?:free ?)?base|free ?acid|USP|BP|Ph\.? ?Eur\.?)\)?$", ""),
+    (r"^anhydrous |[ ,]+\(?(?:anhydrous|(?:free ?)?base|free ?acid)\)?$", ""),
     (r"^CAS(?: ?(?:No|RN))?[.:# ]*(?=\d+-\d\d-\d$)", ""),
     (r"sulph", "sulf"),
     (r"(?<=[bm]es)ilate|(?<=tos)ilate", "ylate"),

@@ -104,6 +104,7 @@ def import_file(file: Path, skip_bad_rows: bool, options: "ReadOptions") -> None
     if added:
         number = import_history(workspace)[-1].id
         tell(f"Measurements added: {added:,}. `dooit imports --undo {number}` takes them back.")
+        tell("They are in use from now on. `dooit curate` checks them for slips.")
     else:
         tell("Nothing was added.")
 

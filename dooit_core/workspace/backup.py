@@ -1,11 +1,11 @@
 """A workspace as one ZIP file, and back."""
 
+import errno
 import io
 import os
 import sqlite3
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from dooit_core.errors import InputError, WorkspaceError
+from dooit_core.errors import UNREADABLE, InputError, WorkspaceError
 from dooit_core.workspace.store import DATABASE_NAME, Workspace
 
 MAX_UNPACKED_BYTES = 20 * 2**30
@@ -159,8 +159,9 @@ def _unpacked(backup: Backup, parent: Path) -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix=".restore-", dir=parent) as scratch:
         folder = Path(scratch).resolve() / "workspace"
         folder.mkdir(mode=0o700)
+        stream = io.BytesIO(backup) if isinstance(backup, bytes) else backup.open("rb")
         try:
-            with zipfile.ZipFile(io.BytesIO(backup) if isinstance(backup, bytes) else backup) as archive:
+            with stream, zipfile.ZipFile(stream) as archive:
                 sizes = {entry.filename: entry.file_size for entry in archive.infolist()}
                 # SQLite would take an empty file for a new database.
                 if not sizes.get(DATABASE_NAME):
@@ -172,7 +173,9 @@ def _unpacked(backup: Backup, parent: Path) -> Iterator[Workspace]:
                 archive.extractall(folder)  # which keeps every entry inside the folder
         except InputError:
             raise
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        except UNREADABLE as error:
+            if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+                raise
             raise InputError(f"{name} is not a whole backup. Nothing was restored.") from error
         try:
             contents(draft := Workspace(folder))

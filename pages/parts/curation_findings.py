@@ -10,10 +10,11 @@ from dooit_core.measurements.curation.actions import Verb
 from dooit_core.measurements.curation.findings import Correction, Finding, Kind
 from dooit_core.workspace.store import Workspace
 from pages.parts.curation_plot import done, selectable_plot, show_last_action
-from pages.parts.shell import download_csv, literal
+from pages.parts.shell import download_csv, kept, literal
 from pages.parts.upload_table import counted, show_measurements
 
 _ORIGINS = {"imported": "Your data", "shipped": "Shipped data"}
+_VALUES_QUOTED = 5
 _CERTAINTY_HELP = (
     "Likely: the evidence puts the fault on these rows. Possible: it may lie with others, or be real."
 )
@@ -38,7 +39,7 @@ def show_findings(workspace: Workspace) -> None:
             "Kind",
             [kind.value for kind in Kind if kind is not Kind.UNREADABLE],
             placeholder="All kinds",
-            key="findings-kinds",
+            **kept("findings-kinds"),
             width=420,
         )
     listed = listed[(listed["origin"] == origin) & (listed["Finding"].isin(kinds) if kinds else True)]
@@ -103,6 +104,9 @@ def _show_finding(workspace: Workspace, data: Overview, findings: api.Findings, 
     kind = finding.kind.value if finding.kind is Kind.LN_FOR_LOG10 else finding.kind.value.capitalize()
     st.markdown(f"**{literal(f'{kind}: {layout.subject(finding.rows)}')}**")
     st.markdown(literal(f"{finding.detail} Proposed: {finding.proposal}."))
+    typed = layout.table.iloc[finding.rows[:_VALUES_QUOTED]].filter(["typed_solubility", "typed_unit"])
+    if values := [" ".join(cells) for cells in typed.to_numpy() if len(cells) and all(cells)]:
+        st.caption(literal(f"As typed: {', '.join(values)}{', …' * (len(finding.rows) > _VALUES_QUOTED)}"))
     choices: list[tuple[str, Verb | Correction, str]] = [
         (c.label[0].upper() + c.label[1:], c, f"Corrected {rows}.") for c in finding.corrections
     ]
@@ -125,4 +129,4 @@ def _show_finding(workspace: Workspace, data: Overview, findings: api.Findings, 
                 table = layout.table.iloc[part].filter(
                     regex=r"^(solute|solvent_\d+|fraction_\d+|temperature_K|log10_x|typed_.*|source)$"
                 )
-                show_measurements(table.assign(row=part + 1))
+                show_measurements(table.assign(row=findings.numbers[part]))

@@ -40,14 +40,17 @@ def show_data_views(workspace: Workspace) -> None:
 
 
 def choose_specimen(data: Overview, rows: Ints, key: str) -> int:
-    """Starts at the drug of the Screening page, else at the one imported last."""
+    """Starts at the drug of the Screening page, else at the most measured form of the one imported last."""
     layout = data.layout
     names = _distinct({int(each): layout.specimen_names[each] for each in np.unique(layout.specimen[rows])})
     options = sorted(names, key=str.casefold)
     wanted = str(st.session_state.get("solute") or "").strip().casefold()
     imported = rows[layout.table["origin"].to_numpy()[rows] == "imported"]
     starts = [name for name in options if name.casefold() == wanted]
-    starts += [name for name in options if len(imported) and names[name] == layout.specimen[imported[-1]]]
+    if len(imported):
+        solutes = layout.table["solute_smiles"].to_numpy()[imported]
+        usual = np.bincount(layout.specimen[imported[solutes == solutes[-1]]]).argmax()
+        starts += [name for name in options if names[name] == usual]
     return names[
         st.selectbox(
             "Solute",
@@ -61,7 +64,12 @@ def choose_specimen(data: Overview, rows: Ints, key: str) -> int:
 
 def _coverage(_: Workspace, data: Overview) -> None:
     kind = st.pills(
-        "Solvents", _KINDS, default="neat", required=True, format_func=_KINDS.__getitem__, key="coverage-kind"
+        "Solvents",
+        _KINDS,
+        default="neat",
+        required=True,
+        format_func=_KINDS.__getitem__,
+        **kept("coverage-kind"),
     )
     rows = np.flatnonzero(data.counts & (data.kinds == kind))
     if not len(rows):
@@ -106,7 +114,7 @@ def _temperature(workspace: Workspace, data: Overview) -> None:
             "Fit",
             models,
             width=260,
-            key="temperature-model",
+            **kept("temperature-model"),
             help="The default is three-parameter van't Hoff from four temperatures, λh for three if the "
             "melting point is known, and otherwise a van't Hoff line.",
         )

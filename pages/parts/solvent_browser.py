@@ -8,7 +8,7 @@ from dooit_core.chemistry.catalogue import Component
 from dooit_core.screening.catalogue_table import hazard_statements, impact_table, matching, property_table
 from dooit_core.screening.greenness import LOW_IMPACT_LIMIT, NOT_FIT_TO_DOSE
 from dooit_core.workspace.store import Workspace
-from pages.parts.shell import download_csv, literal
+from pages.parts.shell import download_csv, kept, literal
 from pages.parts.structure import show_structure
 
 _ROLES = {"Solvents": "solvent", "DES acceptors": "acceptor", "DES donors": "donor", "Vehicles": "vehicle"}
@@ -64,10 +64,10 @@ def _filtered(table: pd.DataFrame) -> pd.DataFrame:
             "Search",
             placeholder="Name, abbreviation, CAS number or hazard code",
             width=360,
-            key="solvents_search",
+            **kept("solvents_search"),
         )
-        role = st.pills("Show only", list(_ROLES), key="solvents_role")
-        preset = st.pills("Passing the preset", ["pharma", "low-impact"], key="solvents_preset")
+        role = st.pills("Show only", list(_ROLES), **kept("solvents_role"))
+        preset = st.pills("Passing the preset", ["pharma", "low-impact"], **kept("solvents_preset"))
     table = matching(table, text)
     if role:
         table = table[table["roles"].str.contains(_ROLES[role])]

@@ -6,7 +6,8 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from dooit_core.api.measurements import count_new_rows, import_measurements, remember_mapping
+from dooit_core.api.findings import open_findings
+from dooit_core.api.measurements import count_new_rows, import_history, import_measurements, remember_mapping
 from dooit_core.chemistry.compound import Compound
 from dooit_core.measurements.reading.reading import Reading
 from dooit_core.measurements.reading.unit_names import COMMON_UNITS
@@ -27,6 +28,7 @@ _TEMPLATES = {
     "wide": "Temperatures across the top",
 }
 _STRUCTURES_SHOWN = 12
+_ROWS_CHECKED = 5000  # more would hold up the page
 _PASTE_EXAMPLE = "Solute\tSolvent\tT (°C)\tSolubility (mg/mL)\n…"
 
 
@@ -34,6 +36,7 @@ def upload_measurements(workspace: Workspace, solute: str = "") -> None:
     """`solute` stands in where the table names none."""
     if done := st.session_state.pop("upload_done", ""):
         st.success(literal(done), icon=":material/check:")
+        _warn_of_slips(workspace)
     name, source = _source(solute)
     if source is None:
         return
@@ -52,6 +55,23 @@ def upload_measurements(workspace: Workspace, solute: str = "") -> None:
         show_mapping(draft, reading)
         if not reading.questions:
             _preview(workspace, draft, reading)
+
+
+def _warn_of_slips(workspace: Workspace) -> None:
+    """An import is in use at once, so its slips must not wait for a visit to the Curation page."""
+    if sum(record.rows_read for record in import_history(workspace) if not record.undone_at) > _ROWS_CHECKED:
+        st.info("Open the Curation page to check these rows for slips.")
+        return
+    with st.spinner("Checking for slips…"):
+        found = open_findings(workspace)
+    likely = [
+        one for one in found.items if one.clear and found.table["origin"].iat[one.rows[0]] == "imported"
+    ]
+    if kinds := ", ".join(dict.fromkeys(one.kind.value for one in likely)):
+        st.warning(
+            f"Your measurements have {counted(len(likely), 'likely fault')} ({kinds}). Settle them on the "
+            "Curation page before you rely on a ranking."
+        )
 
 
 def _source(solute: str) -> tuple[str, bytes | pd.DataFrame | None]:

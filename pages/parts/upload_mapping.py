@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from dooit_core.chemistry.names import UnknownNameError
 from dooit_core.measurements.reading.meanings import COMMON_MEANINGS
 from dooit_core.measurements.reading.options import Question, ReadOptions
 from dooit_core.measurements.reading.reading import Reading
@@ -43,8 +44,9 @@ def ask_questions(draft: Draft, reading: Reading) -> None:
 
 def ask_for_structures(draft: Draft, reading: Reading) -> None:
     for name in reading.unknown_names[:5]:
+        close = tuple(UnknownNameError(name).suggestions)
         question = Question(
-            "name", f"What is '{name}'? Give its SMILES, CAS number or another name.", (), name
+            "name", f"What is '{name}'? Give its SMILES, CAS number or another name.", close, name
         )
         _answer(draft, question, f"unknown {name}")
 

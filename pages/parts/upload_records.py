@@ -5,7 +5,7 @@ import streamlit as st
 from dooit_core.api.measurements import all_measurements, import_history, restore_import, undo_import
 from dooit_core.measurements.table import solvent_numbers
 from dooit_core.workspace.store import Workspace
-from pages.parts.shell import download_csv, download_xlsx, literal
+from pages.parts.shell import download_csv, download_xlsx, kept, literal
 from pages.parts.upload_table import local_time, show_measurements
 
 _IMPORTS_SHOWN = 50
@@ -48,7 +48,7 @@ def browse(workspace: Workspace) -> None:
     table = all_measurements(workspace)
     places = st.columns([2, 3, 3], vertical_alignment="bottom")
     origin = places[0].segmented_control(
-        "Measurements", list(_ORIGINS), default="All", required=True, key="browse_origin"
+        "Measurements", list(_ORIGINS), default="All", required=True, **kept("browse_origin")
     )
     table = table[table["origin"].isin(_ORIGINS[origin])].sort_values("origin", kind="stable")
     names = [f"solvent_{n}" for n in solvent_numbers(table)]

@@ -31,7 +31,6 @@ resolve = Directory().resolve
         ("diclofenac Na salt", "diclofenac sodium"),
         ("Caffeine, anhydrous", "caffeine"),
         ("lidocaine base", "lidocaine"),
-        ("paracetamol Ph. Eur.", "paracetamol"),
         ("heptan-2-one", "2-heptanone"),
         ("CAS 58-08-2", "caffeine"),
         ("RYYVLZVUVIJVGH-UHFFFAOYSA-N", "caffeine"),
@@ -96,6 +95,7 @@ def test_a_stereodescriptor_sets_the_only_centre(typed, same_as):
         "(S)-ephedrine",
         "S-cysteine",
         "PEG 400 monohydrate",
+        "ethanol Ph. Eur.",
         "Voltaren",
     ],
 )
@@ -105,7 +105,7 @@ def test_a_name_that_leaves_the_structure_open_is_refused(name):
 
 
 def test_an_unknown_form_is_shown_the_known_ones():
-    with pytest.raises(UnknownNameError, match=r"These are: diclofenac \(O=C.*diclofenac sodium"):
+    with pytest.raises(UnknownNameError, match=r"Known forms are diclofenac \(O=C.*diclofenac sodium"):
         resolve("diclofenac zinc")
 
 

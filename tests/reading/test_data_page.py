@@ -85,3 +85,15 @@ def test_a_pasted_table_takes_the_pages_solute_and_survives_a_useless_answer(wor
     next(box for box in app.selectbox if box.label == "x").set_value("solubility 10^3 x").run()
     next(button for button in app.button if button.label.startswith("Import")).click().run()
     assert imported_measurements(workspace)[["solute", "log10_x"]].to_numpy().tolist() == [["caffeine", -5]]
+
+
+def test_a_misspelt_solvent_is_one_choice_away_and_a_slip_is_pointed_out(workspace):
+    rows = zip((20, 25, 30, 35, 40), (5.1, 6.1, 72, 8.7, 10.3), strict=True)
+    table = "Drug,Solvent,T,mg/mL\n" + "".join(f"naproxen,ethyl acetat,{t},{mg}\n" for t, mg in rows)
+    app = AppTest.from_function(embedded_upload, default_timeout=90)
+    app.session_state["upload_way"] = "Paste"
+    app.run().text_area[0].set_value(table).run()
+    next(box for box in app.selectbox if "What is" in box.label).select_index(0).run()
+    next(button for button in app.button if button.label.startswith("Import")).click().run()
+    assert set(imported_measurements(workspace)["solvent_1"]) == {"ethyl acetate"}
+    assert "1 likely fault (unit slip)" in app.warning[0].value

@@ -433,7 +433,7 @@ def test_the_ambiguous_is_asked_by_name_and_one_answer_settles_it(workspace, tex
         ("caffeine,water,,ethanol,,298.15,0.01", "proportions"),
         ("caffeine,water,-0.2,ethanol,1.2,298.15,0.01", "not a fraction"),
         ("caffeine,water,40,ethanol,,298.15,0.01", "percentages need %"),
-        ("caffeine,ChCl:urea 1:2:3,,,,298.15,0.01", "3 parts for 2"),
+        ("caffeine,ChCl:urea 1:2:3,,,,298.15,0.01", "3 parts, but the row names 2"),
         ("caffeine,ethanol (96%),,,,298.15,0.01 x,", "more cells"),
         ("caffeine,water,1,,,25,0.01", "298.15"),
         ("caffeine,water,1,,,RT,0.01", "'RT'"),

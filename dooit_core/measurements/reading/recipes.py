@@ -120,7 +120,7 @@ def ratio_amounts(text: str, count: int) -> list[float]:
     if len(amounts) == count + 1 and text.endswith(":00"):  # Excel takes 1:2 for the time 01:02:00
         amounts.pop()
     if len(amounts) != count:
-        raise InputError(f"The ratio {quoted(text)} has {len(amounts)} parts for {count} components.")
+        raise InputError(f"The ratio {quoted(text)} has {len(amounts)} parts, but the row names {count}.")
     return amounts
 
 

@@ -24,6 +24,7 @@ from dooit_core.measurements.reading.unit_names import basis_named
 Outcome = TypeVar("Outcome")
 _IDENTIFIERS = ("", "SMILES", "CAS")
 _NAMES_TO_CORRECT = 25  # looking for a similar name is slow
+_AS_VEHICLE = " If it has no single structure, add it to your own solvents as a vehicle."
 _STAND_IN = Compound("", "O", 18.015)  # keeps the arithmetic going for a failed entry, whose result is unused
 
 
@@ -102,7 +103,7 @@ class Substances:
             len(slots),
         )
         codes, descriptions = self._descriptions(slots, shares, ratios)
-        recipes = self._each(composer.compose, [(description,) for description in descriptions], codes)
+        recipes = self._each(composer.compose, [(one,) for one in descriptions], codes, _AS_VEHICLE)
         usable = [recipe or Recipe((_STAND_IN,)) for recipe in recipes]
         mixtures = Mixtures.of([dict(zip(one.compounds, one.fractions, strict=True)) for one in usable])
         return Solvents(
@@ -179,7 +180,11 @@ class Substances:
             self.questions["column", found.heading] = Question("column", text, choices, found.heading)
 
     def _each(
-        self, work: Callable[..., Outcome], arguments: Sequence[Sequence[Any]], codes: Ints
+        self,
+        work: Callable[..., Outcome],
+        arguments: Sequence[Sequence[Any]],
+        codes: Ints,
+        if_unknown: str = "",
     ) -> list[Outcome | None]:
         outcomes: list[Outcome | None] = []
         reasons = np.full(len(arguments), "", dtype=object)
@@ -188,7 +193,7 @@ class Substances:
                 outcomes.append(work(*given))
             except InputError as error:
                 outcomes.append(None)
-                reasons[place] = self._reason(error)
+                reasons[place] = self._reason(error) + if_unknown * isinstance(error, UnknownCompoundError)
                 for question in error.questions if isinstance(error, UndecidedError) else ():
                     self.questions.setdefault((question.option, question.subject), question)
         self._entries.fail((reasons != "")[codes], lambda entry: reasons[codes[entry]])
