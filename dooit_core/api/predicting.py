@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dooit_core.api.catalogue import catalogue, directory
-from dooit_core.api.curation import usable_measurements
+from dooit_core.api.curation import curated_measurements, usable_measurements
 from dooit_core.api.measurements import read
 from dooit_core.api.models import BUILT_IN, predictor
 from dooit_core.api.molecules import saved_fusion
@@ -19,12 +19,13 @@ from dooit_core.chemistry.fusion_lookup import tabulated_fusion
 from dooit_core.chemistry.ionisation import ionisable_as
 from dooit_core.chemistry.queries import Domain, Measured, Prediction, Queries
 from dooit_core.chemistry.units import MG_PER_G, MG_PER_ML, Solutions
-from dooit_core.measurements.curation.actions import marked
+from dooit_core.measurements.curation.actions import Status, marked
 from dooit_core.measurements.forms import Form, form_to_use, forms_of, holds_water, valid_for
 from dooit_core.measurements.identity import row_ids
 from dooit_core.measurements.reading.reader import Source
 from dooit_core.measurements.reading.reading import Reading
 from dooit_core.measurements.table import joined, measured_of, queries_of
+from dooit_core.screening.bounds import Bounds
 from dooit_core.screening.results import prediction_columns
 from dooit_core.screening.subject import Solid
 from dooit_core.screening.verdicts import doubted, not_liquid
@@ -33,20 +34,23 @@ from dooit_core.workspace.store import Workspace
 
 @dataclass(frozen=True, eq=False)
 class Known:
-    """Every measurement that a prediction may use."""
+    """Every measurement that a prediction may use. `limits` holds those that are only bounds."""
 
     workspace: Workspace
     table: pd.DataFrame
+    limits: pd.DataFrame
 
     @classmethod
     def of(cls, workspace: Workspace, more: Source | None = None) -> "Known":
         """`more` counts for this call only. Its rows that the workspace has already are not counted twice."""
-        table = usable_measurements(workspace)
+        table, curated = usable_measurements(workspace), curated_measurements(workspace)
+        limits = curated[curated["status"] == Status.BOUND]
         if more is not None:
             extra = read(workspace, more).checked()
-            unusable = marked(extra, "bound") | marked(extra, "suspect")
-            table = joined(table, extra[~unusable & ~row_ids(extra).isin(table["row_id"])])
-        return cls(workspace, table)
+            ids, bound = row_ids(extra), marked(extra, "bound")
+            table = joined(table, extra[~bound & ~marked(extra, "suspect") & ~ids.isin(table["row_id"])])
+            limits = joined(limits, extra[bound & ~ids.isin(limits["row_id"])])
+        return cls(workspace, table, limits[~marked(limits, "suspect")])
 
     @cached_property
     def measured(self) -> Measured:
@@ -65,9 +69,30 @@ class Known:
         form = form_to_use(asked, self.forms[rows]) if len(rows) else Form(asked.solid_form)
         return rows[self.forms[rows] == form], form
 
-    def unused(self, solute: Compound, used: Ints) -> dict[str, int]:
+    def bounds_for(self, forms: dict[str, Form], measured: Measured) -> Bounds | None:
+        """Of the solutes with these keys, each in its form, where `measured` has no number."""
+        if self.limits.empty:
+            return None
+        queries = self._bounds.queries
+        wanted = np.array([forms.get(solute.key) for solute in queries.solutes], dtype=object)
+        rows = forms_of(self.limits) == wanted[queries.solute_index]
+        return self._bounds.take(rows).unless_measured(measured)
+
+    @cached_property
+    def _bounds(self) -> Bounds:
+        side = np.where(self.limits["bound"] == ">", 1.0, -1.0)
+        limit = self.limits["log10_x_bound"].to_numpy(dtype=float)
+        return Bounds(
+            queries_of(self.limits, directory(self.workspace)), side, limit, catalogue(self.workspace)
+        )
+
+    def unused(self, solute: Compound, used: Ints, form: Form) -> dict[str, int]:
         """Counts the rows that a user might expect to be used, by what sets them apart."""
-        counts = Counter(f"with {form}" for form in self.forms[np.setdiff1d(self.rows_of(solute), used)])
+        others = [*self.forms[np.setdiff1d(self.rows_of(solute), used)]]
+        if len(self.limits):
+            own = np.array([one.key == solute.key for one in self._bounds.queries.solutes])
+            others += [*forms_of(self.limits)[own[self._bounds.queries.solute_index]]]
+        counts = Counter(f"with {other}" for other in others if other != form)
         for other in self.measured.queries.solutes:
             if other.skeleton == solute.skeleton and other.key != solute.key:
                 counts[f"of {other.name}, which is drawn with other stereochemistry"] = len(
@@ -119,12 +144,13 @@ def _failed(failures: Texts) -> pd.DataFrame:
 
 
 def _predicted(known: Known, model: str | Path, queries: Queries, asked: Form) -> pd.DataFrame:
-    wet, informing = holds_water(queries.mixtures), []
+    wet, informing, forms = holds_water(queries.mixtures), [], {}
     fusion = np.array([queries.melting_point_K, queries.fusion_enthalpy_kJ_mol])
     meant_for, unmodelled, melting = np.full((3, len(queries)), "", dtype=object)
     for solute, rows in _rows_by_solute(queries):
         own, form = known.rows_for(solute, asked)
         informing.append(own)
+        forms[solute.key] = form
         solid = known.solid(solute, form, own, model)
         missing = np.isnan(fusion[:, rows])
         fusion[0, rows[missing[0]]], melting[rows[missing[0]]] = solid.melting_point_K, str(solid)
@@ -138,9 +164,9 @@ def _predicted(known: Known, model: str | Path, queries: Queries, asked: Form) -
         if asked.pH != form.pH and ionisable_as(solute):
             unmodelled[rows[wet[rows]]] = f"Nothing was measured at pH {asked.pH:g}, and the model has no pH."
     queries = replace(queries, melting_point_K=fusion[0], fusion_enthalpy_kJ_mol=fusion[1])
-    prediction = predictor(known.workspace, model).predict(
-        queries, known.measured.take(np.concatenate(informing))
-    )
+    chosen, measured = predictor(known.workspace, model), known.measured.take(np.concatenate(informing))
+    bounds = known.bounds_for(forms, measured)
+    prediction = bounds.predict(chosen, queries, measured) if bounds else chosen.predict(queries, measured)
     prediction = doubted(prediction, unmodelled)
     prediction = doubted(prediction, *not_liquid(queries, catalogue(known.workspace), known.measured))
     solutions = Solutions(queries)

@@ -28,7 +28,7 @@ from dooit_core.workspace.store import Workspace
 
 MOST_RECIPES = 200
 LOWEST_MELTING_C, HIGHEST_MELTING_C = -100.0, 500.0
-_SCREENS_KEPT = 24  # a team's, and a comparison's
+_SCREENS_KEPT = 16  # up to 15 MB each
 # Threads share one interpreter, so more screens at once would only delay them all, and everyone's clicks.
 _TURNS = threading.Semaphore(2)
 
@@ -134,8 +134,10 @@ def _subject(known: Known, request: Request, model: Predictor) -> Subject:
         )
     sources = tuple(filter(None, known.table["source"].iloc[rows].unique()))
     by_study = str(request.model).partition(":")[0] not in (BUILT_IN, COSMO_RS)
+    measured = known.measured.take(rows)
+    bounds = known.bounds_for({solute.key: form}, measured)
     return Subject(
-        solute, model, known.measured.take(rows), form, solid, known.unused(solute, rows), sources, by_study
+        solute, model, measured, form, solid, known.unused(solute, rows, form), sources, by_study, bounds
     )
 
 

@@ -14,12 +14,13 @@ from dooit_core.screening.ranking import Ranking
 _ROWS_WITH_CURVES = 10
 _ROWS_IN_THE_CHART = 40
 _COLUMNS = {
-    "rank": "Rank",
+    "rank": "No.",
     "name": "Solvent",
     "mg_per_mL": "mg/mL",
     "mg_per_mL_low": "90 % from",
     "mg_per_mL_high": "to",
     "mg_per_mL_measured": "Measured",
+    "measured_limit": "Measured limit",
     "chance_of_dose": "Chance of dose",
     "domain": "Domain",
     "environmental_index": "Index",

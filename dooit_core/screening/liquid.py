@@ -19,7 +19,7 @@ from dooit_core.screening.candidates import Candidates
 from dooit_core.screening.evidence import Evidence, published_evidence, solubility_evidence
 from dooit_core.screening.miscibility import Mixing, mixing_matrix, window_with_water
 
-_SAME_TEMPERATURE_K = 0.5
+SAME_TEMPERATURE_K = 0.5
 _AZEOTROPE_MARGIN_K = 8.0
 # What is assumed of something sold as a liquid, where its melting or boiling point is unknown.
 _LIQUID_FROM_K, _LIQUID_TO_K, _HEAVY_LIQUID_TO_K, _HEAVY_MOLAR_MASS = 293.0, 313.5, 373.5, 130.0
@@ -79,7 +79,7 @@ def liquid_state(
     # Later verdicts replace earlier ones.
     _mark_frozen(result, candidates, temperature_K, ~des)
     _mark_unmixed(result, candidates, temperature_K)
-    warm_enough = temperature_K + _SAME_TEMPERATURE_K
+    warm_enough = temperature_K + SAME_TEMPERATURE_K
     seen = (evidence.here <= warm_enough) | ((evidence.around <= warm_enough) & (state != State.TWO_PHASE))
     # A very soluble drug keeps a neat solvent from freezing, which says nothing for the next drug.
     frozen = (candidates.kind == Kind.NEAT) & (state == State.SOLID)
@@ -200,7 +200,7 @@ def _mark_des(
     _mark(result, kept & melts_above, State.LIQUID, melting + "; it may be a supercooled liquid")
     conflict = kept & melts_above & (published.disagreement_K > _DISAGREEMENT_K)
     _mark(result, conflict, State.LIQUID, "published melting points disagree; it may be a supercooled liquid")
-    colder = measured & ~reported & (coldest > temperature_K + _SAME_TEMPERATURE_K)
+    colder = measured & ~reported & (coldest > temperature_K + SAME_TEMPERATURE_K)
     _mark(result, colder, State.LIQUID, "solubility was measured in it only when warmer")
 
 

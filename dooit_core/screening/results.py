@@ -1,6 +1,5 @@
 """A ranking as the table that is shown and exported, with the settings and sources behind it."""
 
-from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
 
@@ -57,6 +56,7 @@ def result_table(
         "log10_x_measured": screen.measured_log10_x,
         **_amounts(screen, "mg_per_g"),
         **_amounts(screen, "mg_per_mL"),
+        **({"measured_limit": screen.measured_limit} if subject.bounds else {}),
         **({} if dose_mg_per_mL is None else {"chance_of_dose": screen.chance_of_dose(dose_mg_per_mL)}),
         "ranked_by": _either(screen.is_ranked_by_measurement, "measurement", "prediction"),
         "solvent_density": _either(liquids.density_is_estimated, "estimated", "tabulated"),
@@ -149,7 +149,6 @@ def significant(values: Floats, digits: int) -> Floats:
     return np.asarray(np.round(values * up / down) * down / up)
 
 
-@lru_cache(maxsize=32)
 def _amounts(screen: Screen, unit: str) -> dict[str, Floats]:
     prediction = screen.solubility.prediction
     logs = {

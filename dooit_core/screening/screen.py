@@ -10,16 +10,16 @@ from dooit_core.caching import unlocked_property
 from dooit_core.chemistry.density import density_is_estimated
 from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.chemistry.queries import ZERO_CELSIUS_K, Measured
-from dooit_core.chemistry.units import MG_PER_ML
+from dooit_core.chemistry.units import MG_PER_ML, Solutions
 from dooit_core.errors import InputError
 from dooit_core.screening import des_properties, liquid
 from dooit_core.screening.candidates import Candidates
 from dooit_core.screening.greenness import Greenness
+from dooit_core.screening.liquid import SAME_TEMPERATURE_K
 from dooit_core.screening.reactions import possible_reactions
 from dooit_core.screening.subject import Solubility, Subject
 
 COLDEST_C, HOTTEST_C = -20.0, 120.0
-SAME_TEMPERATURE_K = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +108,18 @@ class Screen:
             medians = medians[medians.index >= 0]
             values[medians.index] = medians
         return values
+
+    @unlocked_property
+    def measured_limit(self) -> Texts:
+        """Such as "<0.5 mg/mL", where only a limit was measured at this temperature; else empty."""
+        texts = np.full(len(self.candidates), "", dtype=object)
+        if bounds := self.subject.bounds:
+            amounts = Solutions(bounds.queries).from_log10_x(bounds.limit, MG_PER_ML)
+            for row, bound in zip(*bounds.matches(self.solubility.queries), strict=True):
+                amount = "LOQ" if np.isnan(amounts[bound]) else f"{float(f'{amounts[bound]:.3g}'):g} mg/mL"
+                text = (">" if bounds.side[bound] > 0 else "<") + amount
+                texts[row] = "; ".join(dict.fromkeys(filter(None, (*texts[row].split("; "), text))))
+        return texts
 
     @unlocked_property
     def is_ranked_by_measurement(self) -> Bools:

@@ -14,6 +14,7 @@ from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.chemistry.queries import Z_90, ZERO_CELSIUS_K, Measured, Prediction, Predictor, Queries
 from dooit_core.chemistry.units import LOG10_X, MG_PER_G, MG_PER_ML, Solutions, Unit
 from dooit_core.measurements.forms import Form, holds_water, valid_for
+from dooit_core.screening.bounds import Bounds
 
 UNITS = {"mg_per_mL": MG_PER_ML, "mg_per_g": MG_PER_G, "log10_x": LOG10_X}
 UNIT_LABELS = {"mg_per_mL": "mg/mL", "mg_per_g": "mg/g", "log10_x": "log10 x"}
@@ -67,10 +68,13 @@ class Subject:
     unused: dict[str, int] = field(default_factory=dict)
     sources: tuple[str, ...] = ()
     by_study: bool = False  # a study is not corrected by measurements, as the other models are
+    bounds: Bounds | None = None
 
     def solubility(self, mixtures: Mixtures, temperature_K: ArrayLike) -> Solubility:
         fusion = self.solid.melting_point_K, self.solid.fusion_enthalpy_kJ_mol
         queries = Queries.of(self.solute, mixtures.compact(), temperature_K, *fusion)
+        if self.bounds:
+            return Solubility(queries, self.bounds.predict(self.predictor, queries, self.measured))
         return Solubility(queries, self.predictor.predict(queries, self.measured))
 
     def valid_for(self, mixtures: Mixtures) -> Texts:
@@ -89,11 +93,18 @@ class Subject:
         """What the predictions rest on, in a few sentences."""
         count = len(self.measured.queries)
         form = f" ({self.form})" if self.form != Form() else ""
-        rows = f"and {count:,} measurement{'s' * (count != 1)}{form}" if count else "without measurements"
+        unstated = int(np.isnan(self.bounds.limit).sum()) if self.bounds else 0
+        counts = {"measurement": count, "measured limit": len(self.bounds or ()) - unstated}
+        used = " and ".join(
+            f"{number:,} {what}{'s' * (number != 1)}" for what, number in counts.items() if number
+        )
+        rows = f"and {used}{form}" if used else "without measurements"
         left_out = "; ".join(f"{number:,} {difference}" for difference, number in self.unused.items())
         sentences = (
             _BY_STUDY if self.by_study else f"Predicted from the structure {rows}.",
             self.solid.origin and f"Melting point {self.solid}.",
+            unstated
+            and f"Results such as <LOQ that give no number cannot be used: {unstated:,}. Give the limit.",
             left_out and f"Measurements not used, since unlike ones are never pooled: {left_out}.",
         )
-        return " ".join(filter(None, sentences))
+        return " ".join(sentence for sentence in sentences if sentence)

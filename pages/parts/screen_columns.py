@@ -49,17 +49,20 @@ _BY_UNIT = {
 }
 _FIRST = {
     "rank": NumberColumn("#", pinned=True, width=40),
-    "name": TextColumn("Solvent", width=350),  # not pinned, since Streamlit greys a pinned column
+    "name": TextColumn("Solvent", width=340),  # not pinned, since Streamlit greys a pinned column
 }
 _THEN = {
+    "measured_limit": TextColumn(
+        "Limit", help="Where only a limit was measured, at this temperature.", width=90
+    ),
     "chance_of_dose": share("Chance of dose", "That the target dose dissolves."),
     "domain": DOMAIN,
-    "training_solutes": number(
-        "Support", "Training solutes measured in its least-known component.", "%d", 66
-    ),
     "environmental_index": number("Index", "The environmental index. Lower is greener.", "%.2f", 55),
     "hazard_codes": TextColumn(
         "Hazards", help="GHS codes of the pure components. Model-labelled: verify them.", width=115
+    ),
+    "training_solutes": number(
+        "Support", "Training solutes measured in its least-known component.", "%d", 66
     ),
     "index_basis": TextColumn(
         "Index basis", help="listed in PARIS III, cited, or estimated from the structure."

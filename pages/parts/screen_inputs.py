@@ -94,7 +94,7 @@ def show_basis(ranking: Ranking, inputs: Inputs) -> None:
     text = subject.basis
     if st.session_state["solute"] == EXAMPLE:
         text = f"A worked example: type your own drug above. {text}"
-    elif not (len(subject.measured.queries) or subject.by_study):
+    elif not (len(subject.measured.queries) or subject.bounds or subject.by_study):
         text += " A few measurements narrow the intervals a great deal: see Measure next."
     inputs.caption.caption(literal(text))
     for note in ranking.unranked_notes():

@@ -1,0 +1,81 @@
+"""Results that are only limits."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dooit_core
+from dooit_core.api.screening import rank
+from dooit_core.screening.bounds import Bounds
+
+DRUG = "celecoxib"
+NUMBERS = ["log10_x_pred", "log10_x_low", "log10_x_high"]
+
+
+def sheet(**results):
+    lines = [(DRUG, solvent, 25, result) for solvent, each in results.items() for result in each.split()]
+    return pd.DataFrame(lines, columns=["solute", "solvent", "temperature_C", "solubility_mg_per_mL"])
+
+
+def screened(**options):
+    return dooit_core.screen(DRUG, kind="neat,cosolvent", **options).set_index("name")
+
+
+def test_a_screen_and_a_prediction_keep_to_an_imported_limit():
+    before = screened()
+    assert before.loc["acetone", "mg_per_mL"] > 5 > before.loc["water", "mg_per_mL"]
+    dooit_core.import_measurements(sheet(acetone="<0.5", water=">20"))
+    after = screened()
+    acetone, water = after.loc["acetone"], after.loc["water"]
+    assert (acetone["measured_limit"], water["measured_limit"]) == ("<0.5 mg/mL", ">20 mg/mL")
+    assert acetone["mg_per_mL_low"] < 0.2 < acetone["mg_per_mL_high"] <= 0.5001
+    assert 19.999 <= water["mg_per_mL_low"] <= water["mg_per_mL"] < water["mg_per_mL_high"] / 2
+    assert "inside" not in (acetone["domain"], water["domain"])
+
+    predicted = dooit_core.predict(sheet(acetone="1", ethanol="1").iloc[:, :3])
+    expected = after.loc[["acetone", "ethanol"], NUMBERS].to_numpy()
+    assert predicted[NUMBERS].to_numpy() == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_broken_limit_moves_like_solvents_and_narrows_nothing():
+    before, after = screened(), screened(measurements=sheet(acetone="<0.5"))
+    before, after = (table.loc["2-butanone"] for table in (before, after))
+    assert after["log10_x_pred"] < before["log10_x_pred"] - 0.5
+    widths = [row["log10_x_high"] - row["log10_x_low"] for row in (before, after)]
+    assert widths[1] == pytest.approx(widths[0], abs=1e-3)
+
+
+def test_a_limit_that_holds_or_has_no_number_moves_nothing():
+    results = sheet(acetone=">0.001", ethanol="<LOQ")
+    before, after = screened(), screened(measurements=results)
+    assert after["log10_x_pred"].equals(before["log10_x_pred"])
+    assert after.loc["ethanol", ["measured_limit", "domain"]].to_list() == ["<LOQ", "outside"]
+    basis = rank(DRUG, measurements=results).screen.subject.basis
+    assert "and 1 measured limit." in basis
+    assert "cannot be used: 1" in basis
+
+
+def test_a_number_replaces_a_limit_and_other_forms_are_apart():
+    exact = screened(measurements=sheet(acetone="250"))
+    pd.testing.assert_frame_equal(screened(measurements=sheet(acetone="<100 250")), exact)
+    other_form = sheet(acetone="250", ethanol="<0.1").assign(solid_form=["", "II"])
+    pd.testing.assert_frame_equal(screened(measurements=other_form), exact)
+    assert "never pooled: 1 with ii." in rank(DRUG, measurements=other_form).screen.subject.basis
+
+
+def test_a_broken_limit_stands_in_as_the_mean_beyond_it(ranked):
+    screen = ranked("ethanol").screen  # log10 x = -3, with a standard deviation of 0.2
+    queries, subject, given = screen.solubility.queries, screen.subject, []
+    predict = subject.predictor.predict
+    subject.predictor.predict = lambda queries, measured: given.extend(measured.log10_x) or predict(queries)
+    bounds = Bounds(queries, np.array([-1.0]), np.array([-3.2]), screen.candidates.catalogue)
+    prediction = replace(subject, bounds=bounds).solubility(queries.mixtures, 298.15).prediction
+    density, tail = math.exp(-0.5) / math.sqrt(2 * math.pi), 0.158655  # one deviation out
+    assert given == pytest.approx([-3 - 0.2 * density / tail], abs=1e-5)
+    # This model ignores measurements, as a study does, so only the row itself is moved.
+    assert [*prediction.log10_x, *prediction.low, *prediction.high] == pytest.approx(
+        [-3.2, -3.529, -3.2], abs=1e-3
+    )
