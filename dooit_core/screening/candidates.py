@@ -20,8 +20,7 @@ class Candidates:
     """In each row the acceptor comes first and water last. `components` describes `mixtures.compounds`.
 
     A `system` is one set of components; a DES is one system at every ratio, dry or wet. Its rows lie on a
-    curve at `position`: for a DES the mass fraction of water, with one `series` per ratio, and for a blend
-    the mass fraction of its first component.
+    curve at `position`: for a DES the mass fraction of water, and for a blend that of its first component.
     """
 
     mixtures: Mixtures
@@ -32,8 +31,6 @@ class Candidates:
     system: Ints
     system_name: Texts
     position: Floats
-    axis: Texts
-    series: Texts
 
     @classmethod
     def of(cls, mixtures: Mixtures, catalogue: Catalogue) -> "Candidates":
@@ -49,24 +46,22 @@ class Candidates:
         names = np.array([compound.name for compound in mixtures.compounds], dtype=object)
         listed = names[mixtures.members[first_rows]]
         system_name = _joined(listed, named[first_rows], np.where(des[first_rows], ":", "/"))[system]
-        axis = ("Mass fraction of " + np.where(des[first_rows], "water", listed[:, 0])).astype(object)[system]
         water_share = (mixtures.mass_fractions * water).sum(axis=1)
-        series, name = np.full(len(mixtures), "", dtype=object), system_name.copy()
-        series[des] = _mole_ratios(mixtures.fractions[des], named[des])
+        name = system_name.copy()
         wet = np.where(water_share[des] > 0, " + " + _texts(100 * water_share[des]) + " % water", "")
-        name[des] += " " + series[des] + wet
+        name[des] += " " + _mole_ratios(mixtures.fractions[des], named[des]) + wet
         blend = kind == Kind.COSOLVENT
         name[blend] += (
             " " + _joined(_texts(100 * mixtures.mass_fractions[blend]), named[blend], ":") + " by mass"
         )
         position = np.where(des, water_share, mixtures.mass_fractions[:, 0])
-        return cls(mixtures, catalogue, components, kind, name, system, system_name, position, axis, series)
+        return cls(mixtures, catalogue, components, kind, name, system, system_name, position)
 
     def __len__(self) -> int:
         return len(self.mixtures)
 
     def take(self, rows: Ints | Bools | slice) -> "Candidates":
-        labels = ("kind", "name", "system", "system_name", "position", "axis", "series")
+        labels = ("kind", "name", "system", "system_name", "position")
         taken = {label: getattr(self, label)[rows] for label in labels}
         return replace(self, mixtures=self.mixtures.take(rows), **taken)
 

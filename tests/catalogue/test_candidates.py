@@ -41,7 +41,6 @@ def test_labels(mixed):
     assert rows.kind.tolist() == ["neat", "cosolvent", "cosolvent", "des", "des"]
     assert rows.position == pytest.approx([1, 0.4, 0.1, 0, 0.2])
     assert rows.system.tolist() == [0, 1, 2, 3, 3]
-    assert rows.series.tolist() == ["", "", "", "1:2", "1:2"]
 
 
 def test_a_substance_given_twice_or_at_zero_is_neat(mixed):
