@@ -18,8 +18,8 @@ TABS = {
 with page("Curation") as workspace:
     statuses = curated_measurements(workspace)["status"].value_counts()
     st.caption(
-        f"Rows: {', '.join(f'{count:,} {status}' for status, count in statuses.items())}. Models see "
-        "only used and corrected rows. Every decision is recorded and reversible; the raw rows never change."
+        f"Rows: {', '.join(f'{count:,} {status}' for status, count in statuses.items())}. Models learn "
+        "only from used and corrected rows. Every decision is recorded and reversible; raw rows never change."
     )
     for tab, show in zip(
         st.tabs(list(TABS), on_change="rerun", key="curation-tab"), TABS.values(), strict=True

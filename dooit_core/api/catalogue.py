@@ -91,18 +91,15 @@ def widened(workspace: Workspace, source: Path | str | bytes) -> paris.WideSearc
 def _refuse_misleading_name(compound: Compound, current: Catalogue) -> None:
     """Own names are looked up first, so one that reads as something else would change what files mean."""
     if re.fullmatch(rf"(?i)[-+\d\s.,:/%]*|{NOTHING}", compound.name):
-        raise InputError(
-            f"'{compound.name}' reads as a number or an empty cell. Choose another name."
-        )
+        raise InputError(f"'{compound.name}' reads as a number or an empty cell. Choose another name.")
     recipes = Recipes(Compounds(Directory(one.compound for one in current.extra), {}), Basis.MASS)
     try:
         meant = recipes.parse(compound.name).compounds
     except InputError:
         return
     if len(meant) > 1 or compound.nominal or meant[0].skeleton != compound.skeleton:
-        raise InputError(
-            f"'{compound.name}' already means {' with '.join(one.name for one in meant)}. Choose another name."
-        )
+        meaning = " with ".join(one.name for one in meant)
+        raise InputError(f"'{compound.name}' already means {meaning}. Choose another name.")
 
 
 def _records(workspace: Workspace) -> dict[str, Any]:

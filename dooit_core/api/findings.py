@@ -15,6 +15,7 @@ from dooit_core.measurements.curation.actions import USABLE, Action, Status, Ver
 from dooit_core.measurements.curation.findings import Correction, Finding, Kind
 from dooit_core.measurements.curation.rules import find_faults, with_marks
 from dooit_core.measurements.reading.reading import Reading
+from dooit_core.measurements.table import row_numbers
 from dooit_core.workspace import curation as log
 from dooit_core.workspace.store import Workspace
 
@@ -26,17 +27,15 @@ class Findings:
     table: pd.DataFrame
     items: list[Finding]
 
-    @property
-    def numbers(self) -> Ints:
-        return _numbers(self.table)
-
     def row_ids(self, finding: Finding) -> list[str]:
         return self.table["row_id"].iloc[finding.rows].to_list()
 
     def lines(self) -> pd.DataFrame:
         lines = _lines(self.items, np.arange(len(self.table)))
         places = lines["row"].to_numpy()
-        return lines.assign(row=self.numbers[places], row_id=self.table["row_id"].to_numpy()[places])
+        return lines.assign(
+            row=row_numbers(self.table)[places], row_id=self.table["row_id"].to_numpy()[places]
+        )
 
 
 def curate_file(workspace: Workspace, reading: Reading) -> pd.DataFrame:
@@ -66,11 +65,6 @@ def decide(
     return log.record(workspace, [_action(findings, finding, choice)])
 
 
-def _numbers(table: pd.DataFrame) -> Ints:
-    """The user's rows count from 1, in the order of `dooit export`, and so do the shipped ones."""
-    return table.groupby("origin").cumcount().to_numpy() + 1
-
-
 def _action(findings: Findings, finding: Finding, choice: Verb | Correction) -> Action:
     action = Action(Verb.CORRECT, findings.row_ids(finding), finding.detail, finding.kind.value)
     if isinstance(choice, Correction):
@@ -91,7 +85,7 @@ def _open_findings(home: Path, _revision: str) -> Findings:
     def found_in(origin: Bools, evidence: Ints) -> list[Finding]:
         rows = np.flatnonzero((used | marked) & origin)
         faults = find_faults(
-            table.iloc[rows], names, _numbers(table)[rows], table.iloc[evidence], pooled=True
+            table.iloc[rows], names, row_numbers(table)[rows], table.iloc[evidence], pooled=True
         )
         places = np.concatenate([rows, evidence])
         return [replace(each, rows=places[each.rows], related=places[each.related]) for each in faults]

@@ -16,7 +16,12 @@ from dooit_core.measurements.reading.options import ReadOptions, UndecidedError
 from dooit_core.measurements.reading.reader import Source, read_table
 from dooit_core.measurements.reading.reading import Reading
 from dooit_core.measurements.reading.recipes import Recipe, Recipes, unproportioned
-from dooit_core.measurements.table import SHIPPED_SOURCE, shipped_measurements, solvent_numbers
+from dooit_core.measurements.table import (
+    SHIPPED_SOURCE,
+    shipped_measurements,
+    solvent_headings,
+    solvent_numbers,
+)
 from dooit_core.workspace import imports
 from dooit_core.workspace.store import Workspace
 
@@ -155,10 +160,12 @@ def _shipped_ids() -> pd.Series:
 
 def _in_order(table: pd.DataFrame) -> pd.DataFrame:
     """Joining tables that differ in their number of solvents leaves the extra ones at the far right."""
-    solvents = [
-        column
-        for n in solvent_numbers(table)
-        for column in (f"solvent_{n}", f"solvent_{n}_smiles", f"fraction_{n}")
+    first = [
+        "solute",
+        "solute_smiles",
+        *solvent_headings(table),
+        "fraction_basis",
+        "temperature_K",
+        "log10_x",
     ]
-    first = ["solute", "solute_smiles", *solvents, "fraction_basis", "temperature_K", "log10_x"]
     return table[first + [column for column in table if column not in first]]

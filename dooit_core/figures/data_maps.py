@@ -77,12 +77,12 @@ def des_bars_figure(values: pd.DataFrame) -> go.Figure:
 
 
 def temperature_colours(count: int) -> list[str]:
-    """From cold to warm, all visible on light and dark pages."""
+    """From blue to yellow and ever lighter, so that colour-blind readers see the order too."""
     from plotly.colors import sample_colorscale
 
     return list(
         sample_colorscale(
-            ["rgb(0,114,178)", "rgb(0,158,115)", "rgb(230,159,0)", "rgb(213,60,0)"],
+            ["rgb(55,90,215)", "rgb(175,75,165)", "rgb(235,115,70)", "rgb(230,180,30)"],
             np.linspace(0, 1, count).tolist(),
         )
     )

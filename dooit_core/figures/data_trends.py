@@ -157,7 +157,7 @@ def _shortened(source: str) -> str:
 
 def _hover(layout: Layout, row: int, counts: bool) -> str:
     lines: Iterable[str] = (
-        f"Row {row + 1}{'' if counts else ', left out of the fit'}",
+        f"Row {layout.numbers[row]}{'' if counts else ', left out of the fit'}",
         f"{layout.solvent_name(layout.solvent[row])}, {layout.temperature_K[row] - ZERO_CELSIUS_K:.1f} °C",
         f"{LOG10_X} = {layout.log10_x[row]:.3f}, x = {10 ** layout.log10_x[row]:.3g}",
         layout.sources[row],

@@ -21,7 +21,7 @@ from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.mixtures import Mixtures, normalised
 from dooit_core.chemistry.names import Directory
 from dooit_core.chemistry.queries import ZERO_CELSIUS_K
-from dooit_core.measurements.table import queries_of, solvent_numbers
+from dooit_core.measurements.table import queries_of, row_numbers, solvent_numbers
 
 NONE = -1
 _LAYER_GAP = 0.2
@@ -80,6 +80,10 @@ class Layout:
         return self.table[column].astype("str").fillna("")
 
     @cached_property
+    def numbers(self) -> Ints:
+        return row_numbers(self.table)
+
+    @cached_property
     def sources(self) -> Texts:
         return self.text("source").to_numpy(dtype=object)
 
@@ -112,7 +116,7 @@ class Layout:
     def parts(self, solvent: int) -> list[tuple[Compound, float]]:
         """Components and rounded mole fractions as people write them: a salt or betaine first, water last."""
         parts = [(self.mixtures.compounds[member], fraction) for member, fraction in self.blends[solvent]]
-        return sorted(parts, key=lambda part: (part[0].smiles == "O", "+" not in part[0].smiles))
+        return sorted(parts, key=lambda part: _writing_order(part[0]))
 
     def components(self, solvent: int) -> list[str]:
         return [compound.name for compound, _ in self.parts(solvent)]
@@ -165,9 +169,7 @@ class Layout:
         solvent = self._solvent(present)
         parts = listed if len(listed) == 2 else present
         compounds = self.mixtures.compounds
-        *base, end = sorted(
-            parts, key=lambda m: (compounds[m].smiles == "O", "+" not in compounds[m].smiles, m)
-        )
+        *base, end = sorted(parts, key=lambda m: (_writing_order(compounds[m]), m))
         if len(base) == 1:
             start = {base[0]: 1.0}
         elif len(base) == 2 and compounds[end].smiles == "O":
@@ -206,6 +208,10 @@ def rows_by(groups: np.ndarray, rows: Ints, within: np.ndarray | None = None) ->
     order = rows[np.lexsort([groups[rows]] if within is None else [within[rows], groups[rows]])]
     edges = [0, *(np.flatnonzero(np.diff(groups[order])) + 1).tolist(), len(order)] if len(order) else [0]
     return (order[start:stop] for start, stop in pairwise(edges))
+
+
+def _writing_order(compound: Compound) -> tuple[bool, bool]:
+    return compound.smiles == "O", "+" not in compound.smiles
 
 
 def _simple_share(first: float, second: float) -> float:

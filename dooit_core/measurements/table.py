@@ -27,6 +27,20 @@ def solvent_numbers(table: pd.DataFrame) -> range:
     return range(1, count + 1)
 
 
+def solvent_headings(table: pd.DataFrame) -> list[str]:
+    return [
+        one
+        for n in solvent_numbers(table)
+        for one in (f"solvent_{n}", f"solvent_{n}_smiles", f"fraction_{n}")
+    ]
+
+
+def row_numbers(table: pd.DataFrame) -> Ints:
+    """The user's rows count from 1, in the order of `dooit export`, and so do the shipped ones."""
+    origins = table.get("origin", pd.Series("", index=table.index))
+    return origins.groupby(origins).cumcount().to_numpy(dtype=np.intp) + 1
+
+
 def mixtures_of(table: pd.DataFrame, directory: Directory | None = None) -> Mixtures:
     numbers = solvent_numbers(table)
     amounts = table[[f"fraction_{n}" for n in numbers]].fillna(0.0).to_numpy(dtype=float)

@@ -129,4 +129,4 @@ def _show_finding(workspace: Workspace, data: Overview, findings: api.Findings, 
                 table = layout.table.iloc[part].filter(
                     regex=r"^(solute|solvent_\d+|fraction_\d+|temperature_K|log10_x|typed_.*|source)$"
                 )
-                show_measurements(table.assign(row=findings.numbers[part]))
+                show_measurements(table.assign(row=layout.numbers[part]))

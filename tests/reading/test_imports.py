@@ -128,3 +128,9 @@ def test_a_code_name_needs_its_structure_only_once(workspace):
         directory(workspace).resolve("XY-12")
     undo_import(workspace, 2)
     assert directory(workspace).resolve("XY-12").smiles == smiles
+
+
+def test_a_smiles_given_for_a_name_stays_as_typed(workspace):
+    table = read(workspace, b"solute,solvent,T,x\n[Na+].[Cl-],water,25,0.1\n").checked()
+    assert table.loc[0, ["solute", "solute_smiles"]].to_list() == ["[Na+].[Cl-]", "[Cl-].[Na+]"]
+    assert read(workspace, csv_bytes(table)).checked().loc[0, "solute"] == "[Na+].[Cl-]"

@@ -17,7 +17,7 @@ from dooit_core.measurements.curation.series import series_of
 from dooit_core.measurements.curation.slips import LN_FOR_LOG10
 from dooit_core.measurements.curation.studies import find_studies_in_ln
 from dooit_core.measurements.layout import Layout, grouped, rows_by
-from dooit_core.measurements.table import joined, solvent_numbers
+from dooit_core.measurements.table import joined, solvent_headings
 
 _DESCRIBING = ("solute", "solute_smiles", "temperature_K", "log10_x", "solid_form", "pH", "source")
 
@@ -87,9 +87,4 @@ def _run_rules(review: Review) -> None:
 
 
 def _as_evidence(reference: pd.DataFrame) -> pd.DataFrame:
-    solvents = [
-        c
-        for n in solvent_numbers(reference)
-        for c in (f"solvent_{n}", f"solvent_{n}_smiles", f"fraction_{n}")
-    ]
-    return reference[reference.columns.intersection([*_DESCRIBING, *solvents])]
+    return reference[reference.columns.intersection([*_DESCRIBING, *solvent_headings(reference)])]

@@ -255,7 +255,7 @@ def _remarks(table: pd.DataFrame, entries: Entries, recipes: Recipes) -> list[st
     if "conversion" in table and (count := (table["conversion"] == "estimated").sum()):
         remarks.append(f"Converted through an estimated density: {count:,} of {len(table):,} rows.")
     if "bound" in table and (count := (table["bound"] != "").sum()):
-        remarks.append(f"Kept as bounds, which are never used as values: {count:,} of {len(table):,} rows.")
+        remarks.append(f"Kept as bounds, not as values: {count:,} of {len(table):,} rows.")
     unused = [
         found.heading
         for found in entries.having(Role.OTHER)

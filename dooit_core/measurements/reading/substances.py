@@ -77,8 +77,9 @@ class Substances:
                 return earlier
 
         found = self._each(resolve, cells, codes)
+        # A solute with no name keeps its SMILES as typed for one, beside the canonical SMILES.
         pairs = [
-            (c.name, c.smiles) if c else (name or cas, smiles)
+            (name or smiles if c.name == c.smiles else c.name, c.smiles) if c else (name or cas, smiles)
             for c, (name, smiles, cas) in zip(found, cells, strict=True)
         ]
         columns = {
