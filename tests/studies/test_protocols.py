@@ -70,7 +70,8 @@ def test_one_solute_is_enough_for_aicc_and_the_verdict_says_what_was_not_tested(
     study = train(table, descriptor_set="energies", columns=(), runs=1, trials=1)
     assert "For unseen solutes, it could not be tested" in study.summary["verdict"]
     assert {c["resampled"] for c in study.summary["comparisons"]} == {"solvent systems"}
-    assert "It beats COSMO-RS" in study.summary["verdict"]
+    against = study.summary["comparisons"][0]
+    assert against["low"] < against["study_mae"] - against["baseline_mae"] < min(against["high"], -0.5)
 
 
 def test_rows_that_cannot_be_used_are_counted(workspace, des_rows):

@@ -10,7 +10,7 @@ from dooit_core.learning.studies.domain import half_width
 from dooit_core.learning.studies.learners import NuSvr
 from dooit_core.learning.studies.loop import Run
 from dooit_core.learning.studies.pareto import aicc, hypervolume, pareto_front, trade_off
-from dooit_core.learning.studies.scores import compared, error_scores
+from dooit_core.learning.studies.scores import bootstrap_mean, compared, error_scores
 from dooit_core.learning.studies.selection import composite_score, selected, stability
 from dooit_core.learning.studies.settings import Budget, Effort, Protocol, Settings, Split
 from dooit_core.learning.studies.splits import Problem, balanced_folds
@@ -162,3 +162,10 @@ def test_a_failed_trial_does_not_end_the_round(run, monkeypatch):
     outcome = run.play(0, None)
     assert outcome.trials[0]["failure"] == "ZeroDivisionError: division by zero"
     assert outcome.trials[outcome.round["trial"]]["state"] == "complete"
+
+
+def test_five_solutes_seldom_give_a_verdict_by_chance():
+    """Plain percentiles exclude zero about 16 % of the time."""
+    differences = np.random.default_rng(0).normal(size=(400, 5))
+    low, high = np.transpose([bootstrap_mean(sums, np.ones(5)) for sums in differences])
+    assert 0.02 < np.mean((low > 0) | (high < 0)) < 0.09

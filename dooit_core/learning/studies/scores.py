@@ -95,9 +95,15 @@ def compared(tested: pd.DataFrame, split: Split, baseline: str) -> Comparison:
 
 
 def bootstrap_mean(sums: Floats, sizes: Floats) -> tuple[float, float]:
-    """The 95 % interval of a mean over rows, from each group's sum and size."""
+    """The 95 % interval of a mean over rows, from each group's sum and size.
+
+    With few groups, plain percentiles hold the mean far less often, so they are moved out as Student's t is.
+    """
+    from scipy.special import ndtr, stdtrit
+
     if len(sums) < _LEAST_GROUPS:
         return np.nan, np.nan
     draws = np.random.default_rng(0).integers(len(sums), size=(_RESAMPLES, len(sums)))
-    low, high = np.quantile(sums[draws].sum(axis=1) / sizes[draws].sum(axis=1), [0.025, 0.975])
+    tail = ndtr(stdtrit(len(sums) - 1, 0.025) * np.sqrt(len(sums) / (len(sums) - 1)))
+    low, high = np.quantile(sums[draws].sum(axis=1) / sizes[draws].sum(axis=1), [tail, 1 - tail])
     return float(low), float(high)
