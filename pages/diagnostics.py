@@ -8,15 +8,20 @@ from dooit_core.learning.studies.folder import open_study
 from dooit_core.learning.studies.settings import SPLIT_NAMES, SPLIT_QUESTIONS, Split
 from pages.parts.charts import study_labels
 from pages.parts.diagnosis import Shown, show_diagnosis
-from pages.parts.shell import page
+from pages.parts.shell import kept, page
 
 ORIGINS = {"shipped": "Shipped measurements", "imported": "My measurements"}
 UNAIDED = {
-    "built-in": "Given no measurements. Shipped rows are predicted by a model that never saw the drug.",
-    "cosmo-rs": "Plain COSMO-RS, from structure and fusion data alone.",
+    "built-in": "From the structure alone.",
+    "cosmo-rs": "From the structure and fusion data alone.",
+}
+FAIRNESS = {
+    "shipped": "Each drug is predicted by a fit that never saw it.",
+    "imported": "A well-known drug may be in the model's public training data, which flatters these scores.",
 }
 
 with page("Diagnostics") as workspace:
+    st.caption("How far a model is from measurements that it was not given.")
     models = {
         "built-in": "Built-in model",
         "cosmo-rs": "COSMO-RS",
@@ -27,8 +32,7 @@ with page("Diagnostics") as workspace:
         "Model",
         list(models),
         format_func=models.__getitem__,
-        key="diagnostics_model",
-        persist_state="session",
+        **kept("diagnostics_model"),
     )
     study = None if model in UNAIDED else open_study(Path(model))
     splits = [study.settings.own_split, *(holdout.split for holdout in study.holdouts)] if study else []
@@ -36,17 +40,21 @@ with page("Diagnostics") as workspace:
         origin: label + " not in the study" * bool(study) for origin, label in ORIGINS.items()
     }
     tested_on = second.selectbox(
-        "Tested on", list(choices), format_func=choices.__getitem__, key=f"rows-{model}"
+        "Tested on", list(choices), format_func=choices.__getitem__, **kept(f"rows-{model}")
     )
     if tested_on in ORIGINS:
         with st.spinner("Predicting every row"):
             rows = diagnostics.diagnose(workspace, model, tested_on)
-        st.caption(UNAIDED.get(model, "Rows that the study has not seen, predicted as a screen would."))
+        how = UNAIDED.get(model, "Rows that the study has not seen, predicted as a screen would.")
+        st.caption(f"{how} {FAIRNESS[tested_on]}" if model == "built-in" else how)
     else:
         rows = diagnostics.diagnose_study(Path(model), Split(tested_on))
         st.caption(f"{SPLIT_QUESTIONS[Split(tested_on)]} Each row is predicted by a model that never saw it.")
     if rows.empty:
-        st.info("There are no such measurements. Add yours on the Data page.")
+        cause = "no measurements of that origin" + " outside this study" * bool(study)
+        st.info(f"There are {cause}. Add yours on the Data page.")
         st.stop()
-    solute = third.selectbox("Solute", sorted(rows["solute"].unique()), index=None, placeholder="All")
+    solute = third.selectbox(
+        "Solute", sorted(rows["solute"].unique()), index=None, placeholder="All", **kept("diagnostics_solute")
+    )
     show_diagnosis(Shown(workspace, model, study, tested_on, solute), rows)

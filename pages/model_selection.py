@@ -6,11 +6,13 @@ from dooit_core.api.studies import finished_studies
 from dooit_core.learning.studies.folder import open_study
 from dooit_core.learning.studies.settings import Protocol
 from pages.parts.charts import study_labels
-from pages.parts.shell import page
+from pages.parts.shell import kept, literal, page
 from pages.parts.study_descriptors import show_descriptors
 from pages.parts.study_search import show_chosen_model, show_league, show_search
+from pages.parts.tabs import open_tab
 
 with page("Model selection") as workspace:
+    st.caption("How a study came to its model. For how good that model is, see Diagnostics.")
     labels = study_labels(finished_studies(workspace))
     if not labels:
         st.info("No study has finished yet. Start one on the Studies page.")
@@ -19,18 +21,15 @@ with page("Model selection") as workspace:
         "Study",
         list(labels),
         format_func=labels.__getitem__,
-        key="selection_study",
-        persist_state="session",
         width=520,
+        **kept("selection_study"),
     )
     study = open_study(Path(folder))
     if study.settings.protocol is Protocol.TOURNAMENT:
         views = {"League table": show_league, "Chosen model": show_chosen_model}
     else:
         views = {"Search": show_search, "Descriptors": show_descriptors, "Chosen model": show_chosen_model}
-    for tab, view in zip(
-        st.tabs(list(views), key="selection_tab", on_change="rerun"), views.values(), strict=True
-    ):
-        if tab.open:
-            with tab:
-                view(workspace, study)
+    for line in study.about.adopted:
+        st.info(literal(f"{line} The search shown is that of the original study."))
+    with open_tab(views, "selection_tab") as tab:
+        views[tab](workspace, study)

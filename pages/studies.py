@@ -3,6 +3,7 @@ import streamlit as st
 from pages.parts.shell import page, reporting_errors
 from pages.parts.study_form import new_study
 from pages.parts.study_list import compare_studies, import_study, list_studies
+from pages.parts.tabs import open_tab
 
 VIEWS = {"Studies": list_studies, "New study": new_study, "Compare": compare_studies, "Import": import_study}
 
@@ -13,8 +14,5 @@ with page("Studies") as workspace:
     )
     if st.session_state.pop("show_study_list", False):
         st.session_state["studies_tab"] = "Studies"
-    tabs = st.tabs(list(VIEWS), key="studies_tab", on_change="rerun")
-    for tab, view in zip(tabs, VIEWS.values(), strict=True):
-        if tab.open:
-            with tab, reporting_errors():
-                view(workspace)
+    with open_tab(VIEWS, "studies_tab") as tab, reporting_errors():
+        VIEWS[tab](workspace)

@@ -132,8 +132,14 @@ def error_by_own_measurements(workspace: Workspace) -> pd.DataFrame:
 
     Every level is scored on the same rows: those of the solute's other systems.
     """
+    return _error_by_own_measurements(workspace.home, workspace.revision())
+
+
+@lru_cache(maxsize=2)
+def _error_by_own_measurements(home: Path, _revision: str) -> pd.DataFrame:
     from dooit_core.learning.builtin.model import load_built_in
 
+    workspace = Workspace(home)
     table = _rows_of(workspace, "imported")
     shipped_keys = _identified(workspace, shipped_measurements())["skeleton"]
     table = table[~table["skeleton"].isin(shipped_keys)].sample(frac=1.0, random_state=0)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from dooit_core.arrays import Floats, Texts
 from dooit_core.chemistry.compound import Compound, inchikey
 from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.chemistry.queries import Queries
+from dooit_core.chemistry.units import MG_PER_ML, Solutions
 from dooit_core.errors import DooitError, InputError
 from dooit_core.measurements.reading.options import ReadOptions
 from dooit_core.measurements.reading.reader import Source
@@ -38,10 +40,12 @@ from dooit_core.physics.reference_solvent import tuned_heat_capacity
 from dooit_core.physics.surfaces.compute import MAX_DFT_ATOMS, checked_species, is_ionic
 from dooit_core.physics.surfaces.files import check_structure, read_surface_file
 from dooit_core.physics.surfaces.surface import Origin, Surface
+from dooit_core.screening.miscibility import Mixing, mixing_matrix
 from dooit_core.workspace.store import Workspace
 from dooit_core.workspace.surfaces import SurfaceStore
 
 _FUSION = "fusion"
+_MIXING_WORDS = {Mixing.MIXES: "mix", Mixing.SEPARATES: "two layers", Mixing.UNKNOWN: "unknown"}
 
 
 def surface_store(workspace: Workspace) -> SurfaceStore:
@@ -56,7 +60,7 @@ def engine(workspace: Workspace, origin: str = Origin.FAST) -> Engine:
     @cache
     def tables() -> tuple[dict[str, GivenFusion], dict[str, GivenFusion]]:
         saved = {key: GivenFusion(**values) for key, values in workspace.documents(_FUSION).items()}
-        return saved, _fusion_in_measurements(workspace)
+        return saved, _fusion_in_measurements(workspace.home, workspace.revision())
 
     def given(compound: Compound) -> GivenFusion:
         saved, measured = (table.get(compound.key, NOTHING_GIVEN) for table in tables())
@@ -120,6 +124,7 @@ def neat_solubilities(
         {
             "solvent": [solvent.name for solvent in solvents],
             "ln_gamma_inf": infinite_dilution(predictor.engine, queries).values[:, 0],
+            "mg_per_mL": Solutions(queries).from_log10_x(prediction.log10_x, MG_PER_ML),
             **{name: getattr(prediction, name) for name in ("log10_x", "low", "high", "domain", "reason")},
         }
     )
@@ -128,10 +133,14 @@ def neat_solubilities(
 def liquid_pairs(
     workspace: Workspace, liquids: Sequence[Compound], temperature_K: float, origin: str = Origin.FAST
 ) -> pd.DataFrame:
-    """Whether each two of the liquids mix; if not, the first one's mole fraction in the two layers."""
+    """Whether each two of the liquids mix; if not, the first one's mole fraction in the two layers.
+
+    `catalogue` is the catalogue's word for room temperature, which screening follows.
+    """
     pairs = list(combinations(liquids, 2))
     found = liquid_splits(engine(workspace, origin), pairs, temperature_K)
     verdicts = np.select([~found.is_clear, found.splits], ["too close to call", "two layers"], "mix")
+    listed = mixing_matrix(catalogue(workspace).describe(liquids))[np.triu_indices(len(liquids), 1)]
     return pd.DataFrame(
         {
             "first": [first.name for first, _ in pairs],
@@ -139,6 +148,7 @@ def liquid_pairs(
             "verdict": np.where(found.failure == "", verdicts, found.failure),
             "x_first_lean": found.lean,
             "x_first_rich": found.rich,
+            "catalogue": [_MIXING_WORDS[mixing] for mixing in listed],
         }
     )
 
@@ -227,8 +237,9 @@ def _references(workspace: Workspace, table: pd.DataFrame, condition: str) -> pd
     return joined(own, stored[~_solute_keys(stored).isin(_solute_keys(own))])
 
 
-def _fusion_in_measurements(workspace: Workspace) -> dict[str, GivenFusion]:
-    table = _stored(workspace)
+@lru_cache(maxsize=2)
+def _fusion_in_measurements(home: Path, _revision: str) -> dict[str, GivenFusion]:
+    table = _stored(Workspace(home))
     values = table.reindex(columns=["melting_point_K", "fusion_enthalpy_kJ_mol"]).dropna(how="all")
     # A value out of range fails its own rows; it must not fail every other prediction.
     for column, (low, high) in zip(values, (MELTING_POINT_RANGE_K, ENTHALPY_RANGE_KJ_MOL), strict=True):

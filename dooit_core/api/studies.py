@@ -25,7 +25,7 @@ from dooit_core.learning.studies.inputs import Sources
 from dooit_core.learning.studies.predictor import StudyPredictor
 from dooit_core.learning.studies.recipes import Recipe
 from dooit_core.learning.studies.regressors import REGRESSORS
-from dooit_core.learning.studies.report import write_report
+from dooit_core.learning.studies.report import verdict, write_report
 from dooit_core.learning.studies.settings import Settings
 from dooit_core.learning.studies.tuning import parameters_of
 from dooit_core.learning.studies.workers import default_workers
@@ -49,9 +49,11 @@ def study_rows(
 
 
 def of_kinds(workspace: Workspace, table: pd.DataFrame, wanted_kinds: Collection[str]) -> pd.DataFrame:
-    if not wanted_kinds or table.empty:
-        return table
-    return table[pd.Index(kinds(mixtures_of(table, directory(workspace)))).isin(list(wanted_kinds))]
+    return table[kinds_of(workspace, table).isin(list(wanted_kinds))] if wanted_kinds else table
+
+
+def kinds_of(workspace: Workspace, table: pd.DataFrame) -> pd.Index:
+    return pd.Index(kinds(mixtures_of(table, directory(workspace))) if len(table) else [])
 
 
 def plan_study(workspace: Workspace, table: pd.DataFrame, settings: Settings) -> Plan:
@@ -166,15 +168,18 @@ def rescore(workspace: Workspace, folder: Path) -> Study:
 
 
 def needs_rescoring(workspace: Workspace, folder: Path) -> bool:
-    """Whether the study's verdict speaks of another built-in model than today's."""
+    """Whether the study's verdict speaks of another built-in model, or another test, than today's."""
     study = open_study(folder)
     return _needs_rescoring(workspace.home, study.folder, study.stamp())
 
 
 @lru_cache(maxsize=64)
 def _needs_rescoring(home: Path, folder: Path, _stamp: object) -> bool:
+    study = open_study(folder)
+    if study.summary["verdict"].splitlines() != verdict(study):
+        return True
     # Two solutes are enough to tell, and each new one costs a charge surface.
-    rows = open_study(folder).rows.dropna(subset="built_in")
+    rows = study.rows.dropna(subset="built_in")
     sample = rows[rows["solute_key"].isin(rows["solute_key"].unique()[:2])].drop_duplicates("system")
     if sample.empty:
         return False

@@ -85,7 +85,7 @@ def fusion(
 @click.option("--temperature-c", type=float, default=25.0, show_default=True)
 @output_option
 def mix(liquids: tuple[str, ...], temperature_c: float, output: Path | None) -> None:
-    """Print whether each two of LIQUIDS mix, by COSMO-RS."""
+    """Print whether each two of LIQUIDS mix, by COSMO-RS and by the catalogue."""
     if len(liquids) < 2:
         raise click.UsageError("Name at least two liquids.")
     from dooit_core.api import molecules

@@ -5,14 +5,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dooit_core.figures.studies import blank
-from dooit_core.figures.style import BLUE, GREEN, GREY, ORANGE, PALETTE, RED, SYMBOLS, literal
+from dooit_core.figures.style import BLUE, GREY, ORANGE, PALETTE, PINK, SYMBOLS, literal
 
 MEASURED, PREDICTED = "Measured log₁₀ x", "Predicted log₁₀ x"
 RESIDUAL = "Predicted − measured (log₁₀ x)"
 _MOST_COLOURS = len(PALETTE) * len(SYMBOLS)
-# SVG is sharper and needs no graphics card, but slows down past this many points.
-_MOST_SVG_POINTS = 5000
-_DOMAIN_COLOURS = {"inside": GREEN, "edge": ORANGE, "outside": RED}
+# More points only hide each other, and take a browser a second or more to draw.
+_MOST_POINTS, _WORST_POINTS = 1200, 50
+_DOMAIN_COLOURS = {"inside": BLUE, "edge": ORANGE, "outside": PINK}
 
 
 def parity(rows: pd.DataFrame, colour_by: str) -> go.Figure:
@@ -55,7 +55,7 @@ def solute_errors(per_solute: pd.DataFrame) -> go.Figure:
 
 
 def learning_curve(curve: pd.DataFrame) -> go.Figure:
-    figure = blank("Training rows", "MSE (log₁₀ x)²")
+    figure = blank("Training rows", "Mean square error in log₁₀ x")
     figure.add_scatter(x=curve["rows"], y=curve["train_mse"], name="Training", line_color=ORANGE)
     figure.add_scatter(x=curve["rows"], y=curve["cv_mse"], name="Cross-validation", line_color=BLUE)
     gap = curve["cv_mse"] - curve["train_mse"]
@@ -67,12 +67,12 @@ def error_curve(curve: pd.DataFrame, title: str) -> go.Figure:
     """`curve` has the `mae` and `rows` at each `level`."""
     figure = blank(title, "MAE (log₁₀ x)")
     hover = "%{x}<br>MAE %{y:.3f} on %{text} rows<extra></extra>"
-    figure.add_scatter(
+    figure.add_bar(
         x=curve["level"],
         y=curve["mae"],
         text=curve["rows"],
-        mode="lines+markers",
-        line_color=BLUE,
+        texttemplate="%{text:,} rows",
+        marker_color=BLUE,
         hovertemplate=hover,
     )
     return figure.update_xaxes(type="category").update_yaxes(rangemode="tozero")
@@ -86,14 +86,18 @@ def _scatter(
     figure: go.Figure,
     colours: dict[str, str] | None = None,
 ) -> go.Figure:
-    trace = go.Scatter if len(rows) <= _MOST_SVG_POINTS else go.Scattergl
+    if len(rows) > _MOST_POINTS:
+        note = f"{_MOST_POINTS:,} of {len(rows):,} points: the {_WORST_POINTS} worst and a random sample"
+        figure.update_layout(title={"text": note, "font": {"size": 12, "weight": "normal"}})
+        rows = _thinned(rows, colour_by)
     labels = rows[colour_by].astype(str)
     labels = labels.where(labels.isin(labels.value_counts().index[: _MOST_COLOURS - 1]), "others")
     for place, (label, part) in enumerate(rows.groupby(labels.to_numpy(), sort=colours is None)):
         colour = colours.get(str(label), GREY) if colours else PALETTE[place % len(PALETTE)]
-        symbol = SYMBOLS[place // len(PALETTE)]
+        # Neighbours in the legend differ in shape as well as in colour.
+        symbol = SYMBOLS[place % len(SYMBOLS)]
         figure.add_trace(
-            trace(
+            go.Scatter(
                 x=part[x].to_numpy(dtype=np.float32),
                 y=part[y].to_numpy(dtype=np.float32),
                 mode="markers",
@@ -101,13 +105,21 @@ def _scatter(
                 marker={"color": colour, "symbol": symbol, "size": 6, "opacity": 0.7},
                 selected={"marker": {"size": 14, "opacity": 1}},
                 unselected={"marker": {"opacity": 0.45}},
-                customdata=[[label] for label in part.index.tolist()],
+                customdata=part.index.to_numpy()[:, None],
                 hovertemplate="%{x:.4~g}, %{y:.3f}",
             )
         )
     return figure.update_layout(
         showlegend=True, legend={"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"}
     )
+
+
+def _thinned(rows: pd.DataFrame, colour_by: str) -> pd.DataFrame:
+    order = np.random.default_rng(0).random(len(rows))
+    # A rare colour must not vanish from the legend.
+    order[pd.Series(order).groupby(rows[colour_by].to_numpy()).idxmin().to_numpy(dtype=int)] = 0
+    order[np.argsort(-(rows["predicted"] - rows["log10_x"]).abs().to_numpy())[:_WORST_POINTS]] = -1
+    return rows.iloc[np.sort(np.argsort(order)[:_MOST_POINTS])]
 
 
 def _with_diagonal(figure: go.Figure, values: pd.DataFrame) -> go.Figure:

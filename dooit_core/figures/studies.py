@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dooit_core.figures.style import BLUE, GREEN, GREY, ORANGE, PALETTE, PINK, RED, SKY, literal
+from dooit_core.figures.style import BLUE, GREEN, GREY, ORANGE, PALETTE, PINK, RED, SKY, SYMBOLS, literal
 from dooit_core.learning.studies.pareto import TradeOff
 from dooit_core.learning.studies.scores import BASELINES, Comparison
 from dooit_core.learning.studies.selection import jaccard
@@ -164,14 +164,15 @@ def overlap(sets: Sequence[Sequence[str]], labels: Sequence[str]) -> go.Figure:
 
 def league_scatter(entries: pd.DataFrame) -> go.Figure:
     figure = blank("Area under the training curve (MSE)", "Area under the cross-validation curve (MSE)", 480)
-    for group, name, colour in (("A", "Group A", GREEN), ("B", "Group B", BLUE), ("", "Others", GREY)):
+    groups = (("A", "Group A", ORANGE), ("B", "Group B", BLUE), ("", "Others", GREY))
+    for (group, name, colour), symbol in zip(groups, SYMBOLS, strict=False):
         part = entries[(entries["group"] == group) & entries["auc"].notna()]
         figure.add_scatter(
             x=np.maximum(part["train_auc"], 1e-6),  # a regressor that interpolates has none
             y=part["auc"],
             mode="markers",
             name=name,
-            marker={"color": colour, "size": 9 + 24 * part["weight"]},
+            marker={"color": colour, "symbol": symbol, "size": 9 + 24 * part["weight"]},
             text=[literal(regressor) for regressor in part["regressor"]],
             customdata=[[run, 0] for run in part["run"].tolist()],
             hovertemplate="%{text}<br>CV area %{y:.4f}<extra></extra>",
@@ -206,7 +207,9 @@ def loss_history(trials: pd.DataFrame) -> go.Figure:
 def differences(comparisons: Sequence[Comparison]) -> go.Figure:
     """Left of zero, the study is the better one."""
     figure = blank("Study's MAE − baseline's MAE (log₁₀ x), with its 95 % bootstrap interval", "", 330)
-    for (baseline, name), colour in zip(BASELINES.items(), (ORANGE, PINK, BLUE), strict=True):
+    for (baseline, name), colour, symbol in zip(
+        BASELINES.items(), (ORANGE, PINK, BLUE), SYMBOLS, strict=False
+    ):
         if shown := [c for c in comparisons if c.baseline == baseline and c.rows]:
             gaps = np.array([c.study_mae - c.baseline_mae for c in shown])
             figure.add_scatter(
@@ -215,7 +218,7 @@ def differences(comparisons: Sequence[Comparison]) -> go.Figure:
                 orientation="h",
                 mode="markers",
                 name=f"Against {name}",
-                marker={"color": colour, "size": 10},
+                marker={"color": colour, "symbol": symbol, "size": 10},
                 error_x={
                     "array": [c.high for c in shown] - gaps,
                     "arrayminus": gaps - [c.low for c in shown],
@@ -227,7 +230,7 @@ def differences(comparisons: Sequence[Comparison]) -> go.Figure:
 
 def compared_studies(scores: pd.DataFrame, measure: str) -> go.Figure:
     """`scores` has a row per `Study` and `Test rows`."""
-    figure = blank("", measure)
+    figure = blank("", measure + " (log₁₀ x)" * (measure in ("MAE", "RMSE")))
     for (split, part), colour in zip(
         scores.groupby("Test rows", sort=False), (BLUE, GREEN, ORANGE), strict=False
     ):

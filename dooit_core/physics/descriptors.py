@@ -7,15 +7,15 @@ RefSol in a neat solvent, which reproduces it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from dooit_core.arrays import Floats, Texts
+from dooit_core.caching import unlocked_property
 from dooit_core.chemistry.queries import GAS_CONSTANT, Measured, Queries
 from dooit_core.errors import InputError
 from dooit_core.physics.cosmors import mole_weighted
-from dooit_core.physics.engine import Dissolution, Engine, State
+from dooit_core.physics.engine import Dissolution, Engine, State, in_blocks
 from dooit_core.physics.reference_solvent import required_anchors
 from dooit_core.physics.solubility import saturate, solid_activity
 from dooit_core.physics.surfaces.surface import SIGMA_POINTS
@@ -73,9 +73,13 @@ def describe(
 ) -> Described:
     """`columns` is a set's name, or any columns of the sets. Only RefSol uses `measured`."""
     names = columns_of(columns) if isinstance(columns, str) else tuple(columns)
-    sheet = _Sheet(engine, queries, measured)
-    values = sheet.dissolution.spread(np.column_stack([sheet.column(name) for name in names]))
-    return Described(names, values, sheet.dissolution.failure)
+
+    def compute(block: Queries) -> tuple[Floats, Texts]:
+        sheet = _Sheet(engine, block, measured)
+        values = sheet.dissolution.spread(np.column_stack([sheet.column(name) for name in names]))
+        return values, sheet.dissolution.failure
+
+    return Described(names, *in_blocks(queries, compute))
 
 
 def binned(potentials: Floats, bins: int = len(BINS)) -> Floats:
@@ -116,11 +120,11 @@ class _Sheet:
             raise InputError(f"'{name}' is not a descriptor that this release computes.")
         return self._known[name]
 
-    @cached_property
+    @unlocked_property
     def _saturated(self) -> State:
         return saturate(self.dissolution, solid_activity(self.dissolution))
 
-    @cached_property
+    @unlocked_property
     def _potentials(self) -> tuple[Floats, Floats]:
         rows = self.dissolution
         members = np.column_stack([rows.solute_member, rows.members])

@@ -1,16 +1,17 @@
 """Queries made ready for COSMO-RS. A compound that fails takes its rows with it, and no others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from dooit_core.arrays import Bools, Floats, Ints, Texts
+from dooit_core.caching import unlocked_property
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.queries import Queries
 from dooit_core.errors import DooitError, InputError
 from dooit_core.physics.cosmors import CosmoRS, Energies, Matter
+from dooit_core.physics.errors import SurfaceError
 from dooit_core.physics.fusion import NOTHING_GIVEN, Fusion, GivenFusion, GivenSource, fusion_of
 from dooit_core.physics.parameters import Parameters
 from dooit_core.physics.surfaces.compute import fast_surface
@@ -20,6 +21,8 @@ from dooit_core.physics.surfaces.surface import Surface
 # Raised whenever surfaces, parameters or fusion estimates change: a study keeps the version it learnt on.
 ENGINE_VERSION = "1"
 TEMPERATURE_RANGE_K = (150.0, 700.0)
+# A row in the making takes about 15 kB.
+_ROWS_AT_ONCE = 5_000
 NOT_CONVERGED = "The COSMO-RS equations did not converge."
 
 
@@ -30,6 +33,11 @@ class Engine:
     surfaces: SurfaceSource = field(default_factory=fast_surfaces)
     given_fusion: GivenSource = lambda _compound: NOTHING_GIVEN
     parameters: Parameters | None = None
+
+    def surface_of(self, compound: Compound) -> Surface:
+        if isinstance(found := self._surface_or_failure(compound), str):
+            raise SurfaceError(found)
+        return found
 
     def surfaces_of(self, compounds: Sequence[Compound]) -> tuple[list[Surface], Texts]:
         """The surfaces that could be made, in order; and for every compound "" or why it has none."""
@@ -51,6 +59,14 @@ class Engine:
             return self.surfaces(compound)
         except DooitError as error:
             return f"{compound.name} has no charge surface: {error}."
+
+
+def in_blocks(queries: Queries, compute: Callable[[Queries], Sequence[np.ndarray]]) -> list[np.ndarray]:
+    """`compute` gives arrays with a row per query. Each block holds as few solutes as it can."""
+    order = np.argsort(queries.solute_index, kind="stable")
+    blocks = np.array_split(order, max(1, -(-len(order) // _ROWS_AT_ONCE)))
+    results = [compute(queries.take(rows)) for rows in blocks]
+    return [np.concatenate(parts)[np.argsort(order)] for parts in zip(*results, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -96,7 +112,7 @@ class Dissolution:
         segments = self.model.solve(liquid, self.temperature_K[rows], start)
         return State(x, self.model.ln_activity(solute, liquid, segments) - self._pure[rows], segments)
 
-    @cached_property
+    @unlocked_property
     def dilute(self) -> State:
         return self.at(np.zeros(len(self.usable)), self.model.first_guess(self.members, self.fractions))
 
@@ -104,7 +120,7 @@ class Dissolution:
         liquid = self.solvent.blended(self.solute, state.x)
         return self.model.energies(molecules, liquid, state.segments, self.temperature_K)
 
-    @cached_property
+    @unlocked_property
     def fusion(self) -> tuple[list[Fusion | None], Ints]:
         """The distinct fusion data, and each usable row's place among them. A row's own values go first."""
         queries = self._all_queries

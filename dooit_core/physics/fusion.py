@@ -89,6 +89,10 @@ class Fusion:
 
 def fusion_of(compound: Compound, given: GivenFusion = NOTHING_GIVEN) -> Fusion:
     """Each value from the user, else from the look-up table, else from the structure."""
+    if not compound.smiles:
+        raise InputError(
+            f"{compound.name} has no single structure, so COSMO-RS cannot use fusion data for it."
+        )
     tabulated = tabulated_fusion(compound) or TabulatedFusion(math.nan, math.nan, "")
     melting_point, melting_point_basis = _first_known(
         given.melting_point_K, tabulated.melting_point_K, lambda: estimated_melting_point(compound.smiles)

@@ -10,7 +10,7 @@ from dooit_core.chemistry.compound import Compound
 from dooit_core.physics.cosmors import CosmoRS
 from dooit_core.physics.descriptors import BINS, binned
 from dooit_core.physics.engine import NOT_CONVERGED, Engine
-from dooit_core.physics.errors import ConvergenceError, SurfaceError
+from dooit_core.physics.errors import ConvergenceError
 from dooit_core.physics.surfaces.surface import SIGMA_POINTS, Surface
 
 
@@ -24,14 +24,12 @@ class Portrait:
 
 
 def portrait_of(engine: Engine, compound: Compound, temperature_K: float) -> Portrait:
-    surfaces, (failure,) = engine.surfaces_of([compound])
-    if failure:
-        raise SurfaceError(failure)
-    model = CosmoRS(surfaces, engine.parameters)
+    surface = engine.surface_of(compound)
+    model = CosmoRS([surface], engine.parameters)
     (potential,), _ = model.sigma_potential(np.array([0]), np.array([temperature_K]))
     if np.isnan(potential).any():
         raise ConvergenceError(f"{compound.name}: {NOT_CONVERGED}")
-    return Portrait(compound.name, surfaces[0], potential / 1000)
+    return Portrait(compound.name, surface, potential / 1000)
 
 
 def profile_table(portraits: list[Portrait]) -> pd.DataFrame:

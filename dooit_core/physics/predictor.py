@@ -3,12 +3,13 @@
 import json
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from dooit_core.arrays import Bools, Floats, Texts
 from dooit_core.chemistry.queries import Domain, Measured, Prediction, Queries
-from dooit_core.physics.engine import ENGINE_VERSION, Dissolution, Engine
+from dooit_core.physics.engine import ENGINE_VERSION, Dissolution, Engine, in_blocks
 from dooit_core.physics.parameters import parameters_for
 from dooit_core.physics.reference_solvent import anchored
 from dooit_core.physics.solubility import solid_activity, solubility_at
@@ -21,8 +22,7 @@ _FITTED_TEMPERATURES_K = (268.0, 353.0)
 _LARGEST_FITTED_AREA = 700.0  # Å²
 
 
-@dataclass(frozen=True, eq=False)
-class Estimate:
+class Estimate(NamedTuple):
     """Per query. A `case` names what the number rests on, and so how wide its interval is."""
 
     log10_x: Floats
@@ -54,6 +54,9 @@ class CosmoRSPredictor:
         )
 
     def estimate(self, queries: Queries, measured: Measured | None = None) -> Estimate:
+        return Estimate(*in_blocks(queries, lambda block: self._estimate(block, measured)))
+
+    def _estimate(self, queries: Queries, measured: Measured | None) -> Estimate:
         rows = Dissolution(self.engine, queries)
         anchors, from_fusion = anchored(self.engine, queries, rows, measured), solid_activity(rows)
         is_anchored = np.isfinite(anchors.ln_activity)

@@ -2,26 +2,31 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from dooit_core.api import diagnostics
+from dooit_core.chemistry.queries import ZERO_CELSIUS_K
 from dooit_core.figures import diagnostics as figures
 from dooit_core.learning.studies.folder import Study
 from dooit_core.learning.studies.report import SCORE_NAMES
 from dooit_core.learning.studies.scores import error_scores
 from dooit_core.measurements.table import solvent_numbers
 from dooit_core.workspace.store import Workspace
-from pages.parts.charts import chart, table_with_download
-from pages.parts.shell import literal
+from pages.parts.charts import chart
+from pages.parts.shell import kept, literal
+from pages.parts.study_help import DOMAIN, SCORES, score_table_with_download
+from pages.parts.tabs import open_tab
 
 _AXES = {
-    "Temperature": ("temperature_K", "Temperature (K)"),
+    "Temperature": ("temperature_C", "Temperature (°C)"),
     "Composition": ("main_fraction", "Mole fraction of the main solvent component"),
     "Molar mass": ("molar_mass", "Solute's molar mass (g/mol)"),
     "Solubility": ("log10_x", figures.MEASURED),
 }
+_MOST_BARS = 40
 _INTERNAL = r"(_key$|^(point|system|skeleton|row|tested|\w+_fold)$)"
 
 
@@ -47,15 +52,14 @@ def show_diagnosis(shown: Shown, rows: pd.DataFrame) -> None:
     scores = error_scores(rows["log10_x"], rows["predicted"])
     with st.container(horizontal=True):
         st.metric("Rows", f"{len(rows):,}")
-        st.metric(
-            "MAE", f"{scores['mae']:.3f}", help="Mean absolute error in log₁₀ x. 0.3 is a factor of two."
-        )
-        st.metric("RMSE", f"{scores['rmse']:.3f}", help="Root mean square error in log₁₀ x.")
-        st.metric("R²", f"{scores['r2']:.3f}", help="1 is perfect; 0 is no better than guessing the mean.")
-        st.metric("Bias", f"{scores['bias']:+.3f}", help="The mean of predicted minus measured.")
+        for name, pattern in {"mae": ".3f", "rmse": ".3f", "r2": ".3f", "bias": "+.3f"}.items():
+            value = format(scores[name], pattern) if np.isfinite(scores[name]) else None
+            st.metric(SCORE_NAMES[name], value, help=SCORES[name])
         if "low" in rows:
             st.metric(
-                "Within the 90 % interval", f"{rows['log10_x'].between(rows['low'], rows['high']).mean():.0%}"
+                "Within the 90 % interval",
+                f"{100 * rows['log10_x'].between(rows['low'], rows['high']).mean():.0f} %",
+                help="Well below 90 %, the model is too sure of itself; well above, too cautious.",
             )
     views = {
         "Parity": _parity,
@@ -64,22 +68,19 @@ def show_diagnosis(shown: Shown, rows: pd.DataFrame) -> None:
         "Learning curves": _learning,
         "Applicability domain": _domain,
     }
-    for tab, view in zip(
-        st.tabs(list(views), key="diagnosis_tab", on_change="rerun"), views.values(), strict=True
-    ):
-        if tab.open:
-            with tab:
-                view(shown, rows)
+    with open_tab(views, "diagnosis_tab") as tab:
+        views[tab](shown, rows)
 
 
 def _parity(shown: Shown, rows: pd.DataFrame) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
-        colour_by = _colour_choice(shown)
-        is_beside = shown.model != "cosmo-rs" and st.toggle("Beside COSMO-RS")
-    if not is_beside:
+        is_beside = shown.model != "cosmo-rs" and st.toggle("Beside COSMO-RS", **kept("diagnosis_beside"))
+        colour_by = None if is_beside else _colour_choice(shown)
+    if colour_by:
         _clickable(shown, figures.parity(rows, colour_by), rows, "parity")
         return
-    rows, training = diagnostics.with_cosmo_rs(shown.workspace, rows), None
+    with st.spinner("Predicting every row with COSMO-RS"):
+        rows, training = diagnostics.with_cosmo_rs(shown.workspace, rows), None
     if shown.study and shown.tested_on == shown.study.settings.own_split:
         training = diagnostics.training_fit(shown.study.folder)
         training = training[training["solute"].isin(rows["solute"])].rename(index=lambda label: -1 - label)
@@ -90,8 +91,11 @@ def _parity(shown: Shown, rows: pd.DataFrame) -> None:
 
 def _residuals(shown: Shown, rows: pd.DataFrame) -> None:
     with st.container(horizontal=True, gap="large"):
-        axis = st.segmented_control("Against", list(_AXES), default="Temperature", required=True)
+        axis = st.segmented_control(
+            "Against", list(_AXES), default="Temperature", required=True, **kept("diagnosis_axis")
+        )
         colour_by = _colour_choice(shown)
+    rows = rows.assign(temperature_C=rows["temperature_K"] - ZERO_CELSIUS_K)
     _clickable(shown, figures.residuals(rows, *_AXES[axis], colour_by), rows, "residuals")
 
 
@@ -100,8 +104,10 @@ def _per_solute(shown: Shown, rows: pd.DataFrame) -> None:
     table = scores.reset_index().rename(
         columns=SCORE_NAMES | {"solute": "Solute", "cosmo_rs_mae": "COSMO-RS MAE"}
     )
-    chart(figures.solute_errors(scores.head(40)), table, "error-per-solute")
-    table_with_download(table, "scores-per-solute")
+    if len(scores) > _MOST_BARS:
+        st.caption(f"The figure has the {_MOST_BARS} worst of {len(scores):,} solutes; the table has all.")
+    chart(figures.solute_errors(scores.head(_MOST_BARS)), table, "error-per-solute")
+    score_table_with_download(table, "scores-per-solute")
 
 
 def _learning(shown: Shown, rows: pd.DataFrame) -> None:
@@ -114,17 +120,27 @@ def _learning(shown: Shown, rows: pd.DataFrame) -> None:
             figures.learning_curve(shown.study.table("curve")), shown.study.table("curve"), "learning-curve"
         )
     elif shown.model == "cosmo-rs":
-        st.info("COSMO-RS is not trained on solubilities, so it has no learning curve.")
+        st.info(
+            "COSMO-RS has fixed parameters and does not learn from these rows, so it has no learning curve."
+        )
     else:
         left, right = st.columns(2, gap="large")
         with left:
-            st.subheader("With more training data")
+            st.subheader(
+                "By how well the solvents are known",
+                help="Each bar has other rows, so the drugs in it matter too.",
+            )
             curve = diagnostics.error_by_support(shown.workspace, rows)
             title = "Training solutes measured in the least-known solvent component"
             chart(figures.error_curve(curve, title), curve, "error-by-support")
         with right:
-            st.subheader("With more of your measurements")
-            if len(curve := diagnostics.error_by_own_measurements(shown.workspace)) > 1:
+            st.subheader(
+                "With more of your measurements",
+                help="Each bar is scored on the same rows, in solvents that the model was not given.",
+            )
+            with st.spinner("Predicting your drugs from a few of their measurements"):
+                curve = diagnostics.error_by_own_measurements(shown.workspace)
+            if len(curve) > 1:
                 chart(
                     figures.error_curve(curve, "Measurements of the solute given"),
                     curve,
@@ -138,10 +154,15 @@ def _learning(shown: Shown, rows: pd.DataFrame) -> None:
 
 def _domain(shown: Shown, rows: pd.DataFrame) -> None:
     if "low" in rows:
-        names = {"domain": "Domain", "coverage": "Share within the 90 % interval", "width": "Median width"}
-        table_with_download(
-            diagnostics.per_domain(rows).reset_index().rename(columns=SCORE_NAMES | names), "domain"
-        )
+        names = {
+            "domain": "Domain",
+            "coverage": "Share within the 90 % interval",
+            "width": "Median width (log₁₀ x)",
+        }
+        st.caption(DOMAIN)
+        table = diagnostics.per_domain(rows).reset_index().rename(columns=SCORE_NAMES | names)
+        share = {names["coverage"]: st.column_config.NumberColumn(format="percent", step=0.01)}
+        score_table_with_download(table, "domain", **share)
         rows = rows.assign(half_width=(rows["high"] - rows["low"]) / 2)
         _clickable(
             shown,
@@ -169,7 +190,12 @@ def _colour_choice(shown: Shown) -> str:
     choices = {"solute": "Solute", "kind": "Kind of solvent", "solvent": "Solvent system"}
     default = "solvent" if shown.solute else "solute"
     return st.segmented_control(
-        "Colour by", list(choices), default=default, required=True, format_func=choices.__getitem__
+        "Colour by",
+        list(choices),
+        default=default,
+        required=True,
+        format_func=choices.__getitem__,
+        **kept(f"diagnosis_colour {default}"),
     )
 
 
@@ -195,9 +221,9 @@ def _show_measurement(one: pd.DataFrame) -> None:
     interval = f" ({row['low']:.2f} to {row['high']:.2f})" if "low" in row else ""
     facts = {
         "Solvent (mole fractions)": ", ".join(parts),
-        "Temperature": f"{row['temperature_K']:.2f} K",
+        "Temperature": f"{row['temperature_K'] - ZERO_CELSIUS_K:.1f} °C",
         "Measured log₁₀ x": f"{row['log10_x']:.3f}",
-        "Predicted": f"{row['predicted']:.3f}{interval}",
+        "Predicted log₁₀ x": f"{row['predicted']:.3f}{interval}",
         "Domain": ". ".join(filter(None, [row.get("domain"), row.get("reason")])),
         "Source": row["source"] or "not given",
     }

@@ -6,13 +6,15 @@ from dooit_core.api import molecules
 from dooit_core.chemistry.compound import Compound
 from dooit_core.workspace.store import Workspace
 from pages.parts.shell import literal
+from pages.parts.study_help import DOMAIN
 
 
 def show_equilibria(
     workspace: Workspace, solute: Compound, solvents: list[Compound], temperature_K: float, origin: str
 ) -> None:
     st.subheader(
-        "Solubility from these data", help="COSMO-RS alone, using no measurement. x is the mole fraction."
+        "Solubility from these data",
+        help="COSMO-RS alone, using no measurement. To choose a solvent, use the Screening page.",
     )
     if not solvents:
         st.caption("Choose solvents at the top of the page.")
@@ -26,12 +28,15 @@ def show_equilibria(
         column_config={
             "solvent": "Solvent",
             "ln_gamma_inf": number(
-                "ln γ∞", format="%.2f", help="At infinite dilution. Below 0 is better than ideal."
+                "ln γ∞",
+                format="%.2f",
+                help="The activity coefficient at infinite dilution. Below 0 is better than ideal.",
             ),
-            "log10_x": number("log₁₀ x", format="%.2f"),
+            "mg_per_mL": number("mg/mL", format="%.3g", help="Per mL of solution."),
+            "log10_x": number("log₁₀ x", format="%.2f", help="x is the solute's mole fraction."),
             "low": number("90 % from", format="%.1f"),
             "high": number("to", format="%.1f"),
-            "domain": "Domain",
+            "domain": st.column_config.TextColumn("Domain", help=DOMAIN),
         },
     )
     for reason, names in table[table["domain"] != "inside"].groupby("reason")["solvent"]:
@@ -40,8 +45,9 @@ def show_equilibria(
     if len(solvents) > 1:
         st.subheader(
             "Do the solvents mix?",
-            help="By COSMO-RS, with both taken as liquids. Check before you rely on it.",
+            help="Screening follows the catalogue, which is model-labelled and for room temperature. "
+            "COSMO-RS takes both as liquids, and misses about one pair in six.",
         )
         pairs = molecules.liquid_pairs(workspace, solvents, temperature_K, origin)
-        columns = {"first": "Solvent", "second": "With", "verdict": "Verdict"}
+        columns = {"first": "Solvent", "second": "With", "catalogue": "Catalogue", "verdict": "COSMO-RS"}
         st.dataframe(pairs[list(columns)], hide_index=True, column_config=columns)

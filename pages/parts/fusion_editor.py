@@ -10,9 +10,9 @@ from dooit_core.api import molecules
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.queries import ZERO_CELSIUS_K
 from dooit_core.figures.molecules import heat_capacity_errors
-from dooit_core.physics.fusion import Basis, GivenFusion
+from dooit_core.physics.fusion import MELTING_POINT_RANGE_K, Basis, GivenFusion
 from dooit_core.workspace.store import Workspace
-from pages.parts.shell import literal
+from pages.parts.shell import literal, plot
 
 _HEAT_CAPACITIES = {
     "zero": "Neglected",
@@ -24,7 +24,9 @@ _HEAT_CAPACITIES = {
 
 def edit_fusion(workspace: Workspace, compound: Compound, origin: str) -> None:
     st.subheader(
-        "Fusion data", help="They set how strongly the crystal holds the molecule, in every solvent."
+        "Fusion data",
+        help="The melting point and the enthalpy of melting, ΔH, as DSC gives them. They set how strongly "
+        "the crystal holds the molecule, in every solvent.",
     )
     fusion, saved = molecules.fusion(workspace, compound), molecules.saved_fusion(workspace, compound)
     origins = {
@@ -41,8 +43,8 @@ def edit_fusion(workspace: Workspace, compound: Compound, origin: str) -> None:
     )
     shown = (
         (
-            "Melting point",
-            f"{fusion.melting_point_K - ZERO_CELSIUS_K:.1f} °C",
+            "Melting point (°C)",
+            f"{fusion.melting_point_K - ZERO_CELSIUS_K:.1f}",
             origins[fusion.melting_point_basis],
         ),
         ("ΔH (kJ/mol)", f"{fusion.enthalpy_kJ_mol:.1f}", origins[fusion.enthalpy_basis]),
@@ -55,10 +57,15 @@ def edit_fusion(workspace: Workspace, compound: Compound, origin: str) -> None:
     # The key changes with the saved values, so that the fields follow them.
     with st.form(f"fusion-{compound.key}-{saved}"):
         left, right = st.columns(2)
+        coldest, hottest = (round(kelvin - ZERO_CELSIUS_K, 6) for kelvin in MELTING_POINT_RANGE_K)
         celsius = left.number_input(
-            "Your melting point (°C)", value=_or_none(saved.melting_point_K - ZERO_CELSIUS_K)
+            "Your melting point (°C)",
+            coldest,
+            hottest,
+            value=_or_none(saved.melting_point_K - ZERO_CELSIUS_K),
+            step=1.0,
         )
-        enthalpy = right.number_input("Your ΔH (kJ/mol)", value=_or_none(saved.enthalpy_kJ_mol))
+        enthalpy = right.number_input("Your ΔH (kJ/mol)", value=_or_none(saved.enthalpy_kJ_mol), step=1.0)
         way = left.selectbox(
             "ΔCp",
             list(_HEAT_CAPACITIES),
@@ -66,7 +73,7 @@ def edit_fusion(workspace: Workspace, compound: Compound, origin: str) -> None:
             _HEAT_CAPACITIES.__getitem__,
             help="The liquid's heat capacity minus the solid's. It matters most far below the melting point.",
         )
-        own = right.number_input("Your ΔCp (J/mol/K)", value=_or_none(saved.heat_capacity))
+        own = right.number_input("Your ΔCp (J/mol/K)", value=_or_none(saved.heat_capacity), step=10.0)
         with st.container(horizontal=True):
             save = st.form_submit_button("Save", type="primary")
             forget = st.form_submit_button("Forget mine", disabled=not saved.known)
@@ -89,7 +96,7 @@ def edit_fusion(workspace: Workspace, compound: Compound, origin: str) -> None:
             st.session_state["heat_capacity_fit"] = (compound.key, tried, mape)
         st.rerun()
     if (last := st.session_state.get("heat_capacity_fit")) and last[0] == compound.key:
-        st.plotly_chart(heat_capacity_errors(*last[1:]), config={"displaylogo": False})
+        plot(heat_capacity_errors(*last[1:]), "heat-capacity")
 
 
 def _or_none(value: float | str) -> float | None:

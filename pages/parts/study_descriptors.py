@@ -8,6 +8,8 @@ from dooit_core.learning.studies.folder import Study
 from dooit_core.learning.studies.selection import descriptor_frequency, stability, survival
 from dooit_core.workspace.store import Workspace
 from pages.parts.charts import chart, table_with_download
+from pages.parts.shell import kept
+from pages.parts.study_help import DESCRIPTORS
 from pages.parts.study_search import chosen_fold
 
 
@@ -16,7 +18,10 @@ def show_descriptors(workspace: Workspace, study: Study) -> None:
     by_fold = len(study.own_holdouts) > 1
     over_folds = (
         by_fold
-        and st.segmented_control("Compare", ["Folds", "Runs"], default="Folds", required=True) == "Folds"
+        and st.segmented_control(
+            "Compare", ["Folds", "Runs"], default="Folds", required=True, **kept("descriptors_over")
+        )
+        == "Folds"
     )
     fold = 0 if over_folds else chosen_fold(study)
     unit = "fold" if over_folds else "run"
@@ -27,7 +32,7 @@ def show_descriptors(workspace: Workspace, study: Study) -> None:
 
     left, right = st.columns(2, gap="large")
     with left:
-        st.subheader("Descriptor frequency")
+        st.subheader("Descriptor frequency", help=DESCRIPTORS)
         frequency = descriptor_frequency(sets)
         table = frequency.rename_axis("descriptor").reset_index(name="share")
         chart(figures.bars(frequency, f"Share of {unit}s that keep it", ".0%"), table, "descriptor-frequency")

@@ -9,13 +9,14 @@ from dooit_core.learning.studies.folder import MAX_NAME_LENGTH
 from dooit_core.learning.studies.inputs import STUDY_SETS, descriptor_names, own_column_choices
 from dooit_core.learning.studies.settings import BOOSTERS, Effort, Protocol, Settings
 from dooit_core.workspace.store import Workspace
-from pages.parts.shell import literal
+from pages.parts.shell import kept, literal
+from pages.parts.study_help import DESCRIPTORS
 
 PROTOCOLS = {
-    Protocol.AICC: "NuSVR, pruned; the lowest AICc wins. For filling gaps in measured series.",
-    Protocol.MULTICRITERIA: "NuSVR, pruned; many runs vote on the descriptors. For cosolvent mixtures.",
-    Protocol.DOOIT2: "LightGBM and XGBoost, tested on unseen solutes. For new drugs, and for many rows.",
-    Protocol.TOURNAMENT: "36 regressors compete, and the best are blended. Best at filling gaps.",
+    Protocol.AICC: "For filling gaps in measured series. The simplest support-vector model that fits.",
+    Protocol.MULTICRITERIA: "For cosolvent mixtures. Many support-vector searches vote on the descriptors.",
+    Protocol.DOOIT2: "For new drugs, and for many rows. Boosted trees, chosen and tested on unseen solutes.",
+    Protocol.TOURNAMENT: "Best at filling gaps. 36 kinds of model compete, and the best are blended.",
 }
 _ORIGINS = {"imported": "Mine", "shipped": "Shipped"}
 _KINDS = {"neat": "Neat", "cosolvent": "Cosolvent", "des": "DES"}
@@ -27,15 +28,14 @@ def new_study(workspace: Workspace) -> None:
     with left:
         table = _measurements(workspace)
     with right:
-        st.subheader("Protocol")
+        st.subheader("Protocol", help="How the model is searched for. Each follows a published method.")
         protocol = st.radio(
             "Protocol",
             list(PROTOCOLS),
             format_func=str,
             captions=list(PROTOCOLS.values()),
-            key="study_protocol",
             label_visibility="collapsed",
-            persist_state="session",
+            **kept("study_protocol"),
         )
         effort = st.segmented_control(
             "Effort",
@@ -43,22 +43,45 @@ def new_study(workspace: Workspace) -> None:
             default=Effort.QUICK,
             required=True,
             format_func=str,
-            key="study_effort",
             help="How many runs and trials. `paper` is the published budget, and takes hours or days.",
-            persist_state="session",
+            **kept("study_effort"),
         )
     try:
         with left:
             descriptor_set, columns = _descriptors(table)
         with right, st.expander("More settings"):
-            seed = st.number_input("Seed", 0, 2**31 - 1, 0, help="The same seed gives the same model.")
-            runs = st.number_input("Runs", 1, 100_000, None, placeholder="Set by the effort")
-            trials = st.number_input("Trials a round", 1, 100_000, None, placeholder="Set by the effort")
+            seed = st.number_input(
+                "Seed", 0, 2**31 - 1, 0, help="The same seed gives the same model.", **kept("study_seed")
+            )
+            runs = st.number_input(
+                "Runs",
+                1,
+                100_000,
+                None,
+                placeholder="Set by the effort",
+                help="Independent searches.",
+                **kept("study_runs"),
+            )
+            trials = st.number_input(
+                "Trials a round",
+                1,
+                100_000,
+                None,
+                placeholder="Set by the effort",
+                help="Settings of the regressor that are tried on each set of descriptors.",
+                **kept("study_trials"),
+            )
             booster, equal = None, False
             if protocol is Protocol.DOOIT2:
-                booster = st.selectbox("Booster", BOOSTERS, index=None, placeholder="Both, in alternate runs")
+                booster = st.selectbox(
+                    "Booster",
+                    BOOSTERS,
+                    index=None,
+                    placeholder="Both, in alternate runs",
+                    **kept("study_booster"),
+                )
             if protocol is Protocol.TOURNAMENT:
-                equal = st.checkbox("Average groups A and B equally, as published")
+                equal = st.checkbox("Average groups A and B equally, as published", **kept("study_equal"))
         settings = Settings(protocol, effort, seed, descriptor_set, columns, runs, trials, booster, equal)
         plan = studies.plan_study(workspace, table, settings)
     except InputError as error:
@@ -66,7 +89,7 @@ def new_study(workspace: Workspace) -> None:
         return
 
     names = ", ".join(descriptor_names(plan.settings))
-    left.caption(literal(f"{plan.settings.descriptor_set or 'Columns'}: {names}"))
+    left.caption(literal(f"{plan.settings.descriptor_set or 'Columns'}: {names}"), help=DESCRIPTORS)
     st.info(literal("\n".join([studies.plan_text(plan), *plan.notes])), icon=":material/schedule:")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         suggestion = f"{protocol} on {len(plan.rows):,} rows"
@@ -81,14 +104,25 @@ def new_study(workspace: Workspace) -> None:
 
 def _measurements(workspace: Workspace) -> pd.DataFrame:
     st.subheader("Measurements")
+    own_kinds = studies.kinds_of(workspace, studies.study_rows(workspace, ["imported"]))
     with st.container(horizontal=True, gap="large"):
         origins = _some_of("Whose", _ORIGINS, list(_ORIGINS), "study_origins")
-        kinds = _some_of("Solvents", _KINDS, ["des"], "study_kinds")
+        kinds = _some_of(
+            "Solvents", _KINDS, [kind for kind in _KINDS if kind in own_kinds] or ["des"], "study_kinds"
+        )
     table = studies.study_rows(workspace, origins, kinds)
     solutes = st.multiselect(
-        "Solutes", sorted(table["solute"].unique()), placeholder="All", key="study_solutes"
+        "Solutes", sorted(table["solute"].unique()), placeholder="All", **kept("study_solutes")
     )
-    return table[table["solute"].isin(solutes)] if solutes else table
+    table = table[table["solute"].isin(solutes)] if solutes else table
+    mine = (table["origin"] == "imported").sum()
+    owned = (studies.study_rows(workspace)["origin"] == "imported").sum()
+    st.caption(
+        f"{mine:,} of your {owned:,} measurements, and {len(table) - mine:,} shipped ones."
+        if owned
+        else f"{len(table):,} shipped measurements. Add yours on the Data page."
+    )
+    return table
 
 
 def _some_of(label: str, choices: dict[str, str], default: list[str], key: str) -> list[str]:
@@ -99,8 +133,7 @@ def _some_of(label: str, choices: dict[str, str], default: list[str], key: str) 
         default=default,
         help="With none chosen, all are used.",
         format_func=choices.__getitem__,
-        key=key,
-        persist_state="session",
+        **kept(key),
     )
 
 
@@ -109,16 +142,15 @@ def _descriptors(table: pd.DataFrame) -> tuple[str | None, tuple[str, ...]]:
     chosen = st.selectbox(
         "Set",
         [_DEFAULT_SET, *STUDY_SETS, _NO_SET],
-        key="study_set",
         help="The papers' COSMO-RS descriptor sets, and `full`, which is ours. The binary and dooit2 sets "
         "need each solute's solubility in the neat solvents of a mixture.",
-        persist_state="session",
+        **kept("study_set"),
     )
     columns = st.multiselect(
         "Columns of my own",
         own_column_choices(table),
         placeholder="None",
-        key="study_columns",
         help="Numbers that came with your measurements. The study can then predict only rows that have them.",
+        **kept("study_columns"),
     )
     return {_DEFAULT_SET: None, _NO_SET: ""}.get(chosen, chosen), tuple(columns)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from dooit_core.api.studies import finished_studies, resume_study
+from dooit_core.api.studies import finished_studies, needs_rescoring, rescore, resume_study
 from dooit_core.figures import studies as figures
 from dooit_core.learning.studies.folder import MAX_NAME_LENGTH, Study, open_study
 from dooit_core.learning.studies.report import comparison_table, score_table
@@ -14,8 +14,9 @@ from dooit_core.workspace import studies as stored
 from dooit_core.workspace.jobs import Job, State
 from dooit_core.workspace.store import Workspace
 from dooit_core.workspace.studies import Listed
-from pages.parts.charts import chart, study_labels, table_with_download
-from pages.parts.shell import literal, reporting_errors
+from pages.parts.charts import chart, study_labels
+from pages.parts.shell import kept, literal, reporting_errors
+from pages.parts.study_help import score_table_with_download
 
 _STOPPED = {State.NEW: "Waiting", State.CANCELLED: "Cancelled", State.INTERRUPTED: "Interrupted"}
 
@@ -24,6 +25,10 @@ def list_studies(workspace: Workspace) -> None:
     listing = stored.listed_studies(workspace)
     if not listing:
         st.info("There are no studies yet. Start one under New study.")
+    else:
+        st.caption(
+            "MAE is the mean error in log₁₀ of the solubility: 0.1 is about 25 %, 0.3 a factor of two."
+        )
     for listed in listing:
         with st.container(border=True, key=f"study-{listed.folder.name}"), reporting_errors():
             st.markdown(f"#### {literal(listed.name)}", anchors=False)
@@ -31,6 +36,7 @@ def list_studies(workspace: Workspace) -> None:
                 st.error(literal(listed.damage))
             else:
                 _describe(listed)
+                _offer_rescoring(workspace, listed)
             with st.container(horizontal=True):
                 _actions(workspace, listed)
             if listed.finished:
@@ -42,7 +48,9 @@ def list_studies(workspace: Workspace) -> None:
 
 def compare_studies(workspace: Workspace) -> None:
     labels = study_labels(finished_studies(workspace))
-    folders = st.multiselect("Studies", list(labels), list(labels)[:4], format_func=labels.__getitem__)
+    folders = st.multiselect(
+        "Studies", list(labels), list(labels)[:4], format_func=labels.__getitem__, **kept("compared_studies")
+    )
     if not folders:
         st.info("Choose finished studies to compare.")
         return
@@ -61,17 +69,22 @@ def compare_studies(workspace: Workspace) -> None:
     if len({(study.about.data, study.settings.seed) for study in studies.values()}) > 1:
         st.warning("These studies differ in their rows or seed, so they were not tested on the same rows.")
     measure = st.segmented_control(
-        "Measure", ["MAE", "RMSE", "R²", "MAPE of log x, %"], default="MAE", required=True
+        "Measure",
+        ["MAE", "RMSE", "R²", "MAPE of log x, %"],
+        default="MAE",
+        required=True,
+        **kept("compared_measure"),
     )
     chart(figures.compared_studies(scores, measure), scores, "compared-studies")
-    table_with_download(scores.drop(columns="Question"), "study-scores")
+    score_table_with_download(scores.drop(columns="Question"), "study-scores")
 
 
 def import_study(workspace: Workspace) -> None:
     upload = st.file_uploader("A study exported from DOO-IT", type="zip")
     st.caption("A study holds only tables and settings. Importing one runs nothing from the file.")
     if upload and st.button("Import study", type="primary"):
-        stored.import_archive(workspace, upload.getvalue())
+        with st.spinner("Checking the study"):
+            stored.import_archive(workspace, upload.getvalue())
         st.session_state["show_study_list"] = True
         st.rerun()
 
@@ -99,6 +112,18 @@ def _describe(listed: Listed) -> None:
         )
 
 
+def _offer_rescoring(workspace: Workspace, listed: Listed) -> None:
+    if not listed.finished or listed.shipped:
+        return
+    with reporting_errors():  # whatever is wrong, the study's buttons must stay
+        if needs_rescoring(workspace, listed.folder):
+            st.warning("This verdict dates from an earlier DOO-IT, whose built-in model or test differed.")
+            if st.button("Compare again", key=f"rescore-{listed.folder.name}", icon=":material/refresh:"):
+                with st.spinner("Predicting the study's rows with the built-in model"):
+                    rescore(workspace, listed.folder)
+                st.rerun()
+
+
 @st.fragment(run_every=1.5)
 def _watch(folder: Path) -> None:
     status = Job(folder).status()
@@ -111,6 +136,15 @@ def _watch(folder: Path) -> None:
 def _actions(workspace: Workspace, listed: Listed) -> None:
     folder, key = listed.folder, listed.folder.name
     if listed.finished:
+        if st.button(
+            "Screen with it",
+            key=f"screen-{key}",
+            help="Ranks only the solvents within the study's domain. The sidebar can bring the others back.",
+            icon=":material/science:",
+        ):
+            st.session_state["domains"] = ["inside", "edge"]
+            st.session_state["screen_model"] = str(folder)
+            st.switch_page("pages/screening.py")
         if st.button("Model selection", key=f"selection-{key}", icon=":material/account_tree:"):
             st.session_state["selection_study"] = str(folder)
             st.switch_page("pages/model_selection.py")
@@ -162,7 +196,8 @@ def _delete(workspace: Workspace, listed: Listed) -> None:
 def _scores(study: Study) -> None:
     key = study.folder.name
     st.caption("Each split has a search of its own, which never saw the rows that it is scored on.")
-    table_with_download(score_table(study), f"scores-{key}")
+    score_table_with_download(score_table(study), f"scores-{key}")
+    st.caption("The study beats a baseline where the whole bar lies left of the dashed line.")
     chart(figures.differences(comparisons(study)), comparison_table(study), f"baselines-{key}")
     for note in (*study.about.notes, *study.about.adopted):
         st.caption(literal(note))

@@ -15,7 +15,8 @@ from dooit_core.learning.studies.settings import Protocol
 from dooit_core.learning.studies.tuning import parameters_of
 from dooit_core.workspace.store import Workspace
 from pages.parts.charts import chart, table_with_download
-from pages.parts.shell import literal
+from pages.parts.shell import kept, literal
+from pages.parts.study_help import DESCRIPTORS, PARAMETERS, SCORES, score_table_with_download
 
 _RULES = {
     Protocol.AICC: "The lowest AICc of all runs and rounds wins. It weighs the training error against the "
@@ -36,9 +37,8 @@ def chosen_fold(study: Study) -> int:
         "Fold",
         list(held_out),
         format_func=lambda fold: f"Fold {fold + 1}: holds out {held_out[fold]}",
-        key=f"fold-{study.folder}",
-        persist_state="session",
         width=520,
+        **kept(f"fold-{study.folder}"),
     )
 
 
@@ -75,7 +75,8 @@ def show_search(workspace: Workspace, study: Study) -> None:
         chart(figures.error_by_count(rounds), flat(rounds), "error-by-count")
     with right:
         st.subheader(
-            "Importance in this round", help="The rise in training MAE when a descriptor is shuffled."
+            "Importance in this round",
+            help=f"The rise in training MAE when a descriptor is shuffled. {DESCRIPTORS}",
         )
         importance = pd.Series(shown["importance"], shown["descriptors"], name="importance").sort_values(
             ascending=False
@@ -128,11 +129,12 @@ def show_league(workspace: Workspace, study: Study) -> None:
 
 
 def show_chosen_model(workspace: Workspace, study: Study) -> None:
-    for line in study.about.adopted:
-        st.info(literal(line))
-    table_with_download(member_table(study), "model")
-    st.subheader("Fit, cross-validation and test")
-    table_with_download(fit_table(study), "fit")
+    table_with_download(member_table(study), "model", Parameters=st.column_config.TextColumn(width="large"))
+    st.subheader(
+        "Fit, cross-validation and test",
+        help="Only the test rows had no part in fitting or choosing the model.",
+    )
+    score_table_with_download(fit_table(study), "fit")
 
 
 def flat(rounds: pd.DataFrame) -> pd.DataFrame:
@@ -154,18 +156,26 @@ def _show_trial(
     trial = trials.set_index("trial", drop=False).to_dict("index")[number]
     is_pick = number == shown["trial"]
     with st.container(border=True):
-        role = (", the study's choice" if shown["chosen"] else ", this round's pick") if is_pick else ""
+        is_league = study.settings.protocol is Protocol.TOURNAMENT
+        roles = ("its best", "in the blend") if is_league else ("this round's pick", "the study's choice")
+        role = f", {roles[shown['chosen']]}" if is_pick else ""
         st.markdown(f"**Trial {number}** of {literal(shown['regressor'])}{role}")
         with st.container(horizontal=True, vertical_alignment="center", gap="large"):
             is_complete = trial["state"] == "complete"
-            st.metric("CV MAE", f"{trial['cv_mae']:.4f}" if is_complete else "dropped", width="content")
+            st.metric(
+                "CV MAE",
+                f"{trial['cv_mae']:.4f}" if is_complete else "dropped",
+                width="content",
+                help=f"By cross-validation within the training rows. {SCORES['mae']}",
+            )
             for name, value in parameters_of(trial, REGRESSORS[shown["regressor"]].space).items():
-                st.metric(literal(name), f"{value:.4g}", width="content")
-        st.caption(literal(f"Descriptors: {', '.join(shown['descriptors'])}"))
+                st.metric(literal(name), f"{value:.4g}", width="content", help=PARAMETERS.get(name))
+        st.caption(literal(f"Descriptors: {', '.join(shown['descriptors'])}"), help=DESCRIPTORS)
         explanation = (
             "Makes a copy of the study with this trial as its model, and tests it. The original stays."
         )
         if st.button("Adopt this trial", help=explanation):
-            adopt_trial(workspace, study.folder, shown["fold"], shown["run"], shown["step"], number)
+            with st.spinner("Copying the study"):
+                adopt_trial(workspace, study.folder, shown["fold"], shown["run"], shown["step"], number)
             st.session_state["show_study_list"] = True
             st.switch_page("pages/studies.py")

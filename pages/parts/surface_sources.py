@@ -18,7 +18,10 @@ ORIGIN_NAMES = {
 
 
 def manage_surfaces(workspace: Workspace, compound: Compound, solvents: list[Compound]) -> None:
-    st.subheader("Other surfaces")
+    st.caption(
+        "Fast surfaces need nothing from you. Others serve the COSMO-RS model, here and in Screening. "
+        "The molecule and its solvents must all have one of the same origin."
+    )
     dft, imported = st.columns(2, gap="large")
     with dft, reporting_errors():
         _dft(workspace, [compound, *solvents])
@@ -40,7 +43,10 @@ def _dft(workspace: Workspace, compounds: list[Compound]) -> None:
     if status.state is State.RUNNING:
         _watch(job)
         return
-    st.caption("BP86 for this molecule and the chosen solvents: seconds to minutes each, in the background.")
+    st.caption(
+        "A quantum-chemical calculation (BP86) of this molecule and the chosen solvents. "
+        "It takes seconds to minutes each, in the background."
+    )
     if status.state is State.FAILED:
         st.warning(literal(f"The last job left something undone. {status.message}"))
     elif status.state in (State.CANCELLED, State.INTERRUPTED):
@@ -62,7 +68,10 @@ def _watch(job: Job) -> None:
 def _import(workspace: Workspace, compound: Compound) -> None:
     with st.form(f"surface-{compound.key}", clear_on_submit=True, border=False):
         file = st.file_uploader(
-            f"**Import a surface of {literal(compound.name)}**", ["cosmo", "orcacosmo"], max_upload_size=5
+            f"**Import a surface of {literal(compound.name)}**",
+            ["cosmo", "orcacosmo"],
+            help="A .orcacosmo file from ORCA, or a .cosmo file from TURBOMOLE, Gaussian or PySCF.",
+            max_upload_size=5,
         )
         if st.form_submit_button("Import", icon=":material/upload:") and file:
             molecules.import_surface(workspace, compound, file.getvalue(), file.name)

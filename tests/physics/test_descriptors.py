@@ -8,6 +8,7 @@ import pytest
 
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.queries import GAS_CONSTANT, Measured
+from dooit_core.measurements.table import queries_of, shipped_measurements
 from dooit_core.physics.descriptors import SETS, binned, describe
 from dooit_core.physics.engine import Engine
 from dooit_core.physics.features import compound_features, infinite_dilution
@@ -132,3 +133,10 @@ def test_describe_never_pools_solid_forms(dooit, tmp_path):
     (tmp_path / "in.csv").write_text("\n".join([*lines, "caffeine,water,298,,III"]))
     table = pd.read_csv(io.StringIO(dooit("describe", tmp_path / "in.csv", "--set", "binary-1").stdout))
     assert table["log10_x_refsol"].tolist() == pytest.approx([-2, -3, np.nan], abs=1e-3, nan_ok=True)
+
+
+def test_rows_computed_in_blocks_come_back_in_their_order(monkeypatch):
+    queries = queries_of(shipped_measurements().sample(30, random_state=0))
+    whole = describe(Engine(), queries, "energies")
+    monkeypatch.setattr("dooit_core.physics.engine._ROWS_AT_ONCE", 7)
+    assert describe(Engine(), queries, "energies").values == pytest.approx(whole.values, abs=1e-3)

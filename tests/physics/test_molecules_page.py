@@ -1,28 +1,63 @@
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from dooit_core.api import molecules
 from dooit_core.chemistry.compound import Compound
+from dooit_core.figures.surfaces import surface_picture
+from dooit_core.physics.surfaces.compute import fast_surface
 
 
 def test_a_molecule_is_shown_and_its_data_edited(dashboard, workspace, surface_file):
     dashboard.goto("/molecules")
-    expect(dashboard.locator(".js-plotly-plot")).to_have_count(3)
+    expect(dashboard.get_by_test_id("stImage")).to_have_count(2)
+    dashboard.get_by_text("Turn it in 3D").click()
+    expect(dashboard.locator(".js-plotly-plot")).to_have_count(1)
+    dashboard.get_by_role("tab", name="σ-profile").click()
     expect(dashboard.get_by_text("its 12 bins")).to_be_visible()
 
+    dashboard.get_by_role("tab", name="Melting").click()
     dashboard.get_by_label("Your melting point (°C)").fill("150")
     dashboard.get_by_role("button", name="Save", exact=True).click()
-    expect(dashboard.get_by_text("150.0 °C")).to_be_visible()
+    expect(dashboard.get_by_text("150.0", exact=True)).to_be_visible()
     edaravone = Compound.from_smiles("CC1=NN(c2ccccc2)C(=O)C1")
     assert molecules.fusion(workspace, edaravone).melting_point_K == pytest.approx(423.15)
 
+    dashboard.get_by_role("link", name="Studies").click()
+    expect(dashboard.get_by_role("heading", name="Studies")).to_be_visible()
+    dashboard.get_by_role("link", name="Molecules").click()
+    expect(dashboard.get_by_role("heading", name="Fusion data")).to_be_visible()
+
+    dashboard.get_by_role("tab", name="Other surfaces").click()
     file = {"name": "*water*.cosmo", "mimeType": "text/plain", "buffer": surface_file("O", "cosmo")}
     with dashboard.expect_response(lambda response: "upload_file" in response.url):
         dashboard.locator("input[type=file]").set_input_files(file)
-    dashboard.get_by_role("button", name="Import").click()
+    dashboard.get_by_test_id("stBaseButton-secondaryFormSubmit").click()
     expect(dashboard.get_by_text("*water*.cosmo was not imported: it holds H2O")).to_be_visible()
 
+    dashboard.get_by_role("tab", name="Charge surface").click()
     dashboard.get_by_label("Name, CAS number or SMILES").fill("CC(=O)[O-].[Na+]")
     dashboard.keyboard.press("Enter")
     expect(dashboard.get_by_text("has no charge surface: it holds Na").first).to_be_visible()
     expect(dashboard.locator(".js-plotly-plot")).to_have_count(0)
+
+
+def test_the_picture_colours_what_bonds_and_nothing_else():
+    def coloured(smiles):
+        pixels = surface_picture(fast_surface(smiles)).astype(int)
+        red, _, blue, _ = pixels[pixels[..., 3] == 255].T
+        return np.mean(red - blue > 100), np.mean(blue - red > 100)
+
+    assert max(coloured("CCCCCC")) == 0
+    assert min(coloured("O")) > 0.05
+    acceptors, donors = coloured("CC(C)=O")
+    assert acceptors > 0.05 > donors
+
+
+def test_the_catalogues_word_stands_beside_a_pair_that_cosmo_rs_gets_wrong(dooit):
+    assert dooit("mix", "tetrahydrofuran", "water", "hexane").stdout.splitlines()[1].endswith(",mix")
+
+
+def test_a_mixture_has_no_fusion_data(dooit):
+    result = dooit("fusion", "olive oil")
+    assert (result.exit_code, "no single structure" in result.stderr) == (2, True)

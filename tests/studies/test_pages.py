@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from dooit_core.api.diagnostics import diagnose
 from dooit_core.api.measurements import import_measurements, read
 from dooit_core.figures import diagnostics as figures
+from dooit_core.learning.studies.folder import Study
 from dooit_core.learning.studies.settings import Split
 from dooit_core.resources import ROOT
 from dooit_core.workspace.studies import SHIPPED
@@ -108,3 +110,18 @@ def test_from_a_round_to_a_trial_to_its_adoption_and_a_measurement(dashboard):
     expect(dashboard.get_by_text("Click a point to see")).to_be_visible()
     click_point(charts.nth(0), trace=0, point=0)
     expect(dashboard.get_by_text("Molecules 29 (2024) 4894")).to_be_visible()
+
+
+def test_a_crowded_figure_keeps_its_worst_points(workspace):
+    rows = diagnose(workspace, "built-in", "shipped")
+    drawn = {label for trace in figures.parity(rows, "solute").data for label in trace.customdata[:, 0]}
+    assert set(rows["residual"].abs().nlargest(50).index) <= drawn
+    assert len(drawn) < len(rows) / 4
+
+
+def test_a_stale_verdict_is_marked_and_renewed(workspace, small_study):
+    study = Study(shutil.copytree(small_study.folder, workspace.home / "studies/old"))
+    study.write_table("rows", study.rows.assign(built_in=study.rows["built_in"] + 0.1))
+    app = shown("studies")
+    assert "earlier DOO-IT" in app.warning[0].value
+    assert not app.button(key="rescore-old").click().run().warning

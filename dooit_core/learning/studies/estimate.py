@@ -1,4 +1,4 @@
-"""How long a study will take, from costs measured by `python -m benchmarks.studies growth`."""
+"""How long a study will take, from costs measured by `python -m benchmarks study-growth`."""
 
 from dooit_core.learning.studies.regressors import REGRESSORS
 from dooit_core.learning.studies.settings import Budget, Effort, Protocol, Settings, Split

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from dooit_core.arrays import Texts
+from dooit_core.arrays import Bools, Texts
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.kinds import kinds
 from dooit_core.chemistry.names import Directory
@@ -13,7 +13,7 @@ from dooit_core.chemistry.queries import Measured, Queries
 from dooit_core.errors import InputError
 from dooit_core.learning.studies.settings import Protocol, Settings
 from dooit_core.physics.descriptors import REFSOL, SETS, SLE, describe
-from dooit_core.physics.engine import ENGINE_VERSION, Dissolution, Engine
+from dooit_core.physics.engine import ENGINE_VERSION, Dissolution, Engine, in_blocks
 from dooit_core.physics.fusion import GivenFusion
 from dooit_core.physics.reference_solvent import anchored
 
@@ -81,9 +81,8 @@ def described(
         table, reason = pd.DataFrame(computed.values, columns=list(computed.columns)), computed.failure.copy()
     if is_anchored(settings):
         # RefSol would borrow from other solvents, which is far less exact. A DES has no neat components.
-        dissolution = Dissolution(engine, queries)
-        borrowing = dissolution.usable[anchored(engine, queries, dissolution, anchors).borrowed]
-        reason[borrowing[kinds(queries.mixtures)[borrowing] != "des"]] = NO_ANCHOR
+        (borrows,) = in_blocks(queries, lambda block: [_borrows(engine, block, anchors)])
+        reason[borrows & (kinds(queries.mixtures) != "des")] = NO_ANCHOR
     for name in settings.columns:
         table[name] = queries.columns.get(name, queries.temperature_K if name == "temperature_K" else np.nan)
     with np.errstate(over="ignore"):
@@ -102,6 +101,12 @@ def baselines(engine: Engine, queries: Queries, anchors: Measured) -> dict[str, 
     referenced = describe(engine, queries, [REFSOL], anchors).values[:, 0]
     referenced[queries.mixtures.present.sum(axis=1) == 1] = np.nan
     return {"cosmo_rs": computed.astype(np.float32), "refsol": referenced.astype(np.float32)}
+
+
+def _borrows(engine: Engine, queries: Queries, anchors: Measured | None) -> Bools:
+    dissolution, borrows = Dissolution(engine, queries), np.zeros(len(queries), dtype=bool)
+    borrows[dissolution.usable] = anchored(engine, queries, dissolution, anchors).borrowed
+    return borrows
 
 
 def _computed_names(settings: Settings) -> tuple[str, ...]:

@@ -44,7 +44,7 @@ def _fold(column: pd.Series) -> object:
     return types.is_integer_dtype(column) and used.tolist() == list(range(OUTER_FOLDS))[: len(used)]
 
 
-_MEASUREMENT = {_text: "solute solute_smiles solvent_1", _number: "log10_x temperature_K"}
+_MEASUREMENT: Mapping[Test, str] = {_text: "solute solute_smiles solvent_1", _number: "log10_x temperature_K"}
 _TABLES: dict[str, Mapping[Test, str]] = {
     "rows": {
         _text: "solute_key skeleton system source solvent kind",

@@ -6,11 +6,12 @@ scheme), so the surface varies smoothly with the geometry. Lengths are in Å and
 
 import math
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
 from dooit_core.arrays import Floats, Ints
+from dooit_core.caching import unlocked_property
 
 RADII = {
     1: 1.30,
@@ -43,7 +44,7 @@ class Cavity:
     exposure: Floats
     volume: float
 
-    @cached_property
+    @unlocked_property
     def coulomb(self) -> Floats:
         matrix = squared_distances(self.points, self.points)
         near = np.flatnonzero(matrix < 2 * (_ERF_ARGUMENTS[-1] / self.exponents.min()) ** 2)
