@@ -7,6 +7,7 @@ from dooit_core.screening.ranking import Ranking
 from pages.parts import screen_inputs, screen_plans, screen_table
 from pages.parts.screen_filters import ask_filters
 from pages.parts.shell import page, reporting_errors
+from pages.parts.tabs import open_tab
 
 with page("Screening") as workspace:
     known = known_measurements(workspace)
@@ -29,9 +30,5 @@ with page("Screening") as workspace:
         st.warning("No candidate passes the filters. Loosen those that removed the most.")
         screen_table.show_removed(ranking)
         st.stop()
-    for tab, show in zip(
-        st.tabs(list(views), key="screen_view", on_change="rerun"), views.values(), strict=True
-    ):
-        if tab.open:
-            with tab, reporting_errors():
-                show()
+    with open_tab(views, "screen_view") as name, reporting_errors():
+        views[name]()

@@ -64,7 +64,7 @@ class Filters:
             "Least boiling point, °C": self.min_boiling_C,
             "Greatest boiling point, °C": self.max_boiling_C,
             "Greatest DES viscosity, cP": self.max_viscosity_cP,
-            "Only DES known to be liquid": self.proven_des_only or None,
+            "Only DES known to be liquid": "yes" if self.proven_des_only else None,
         }
         weights = {**DEFAULT_WEIGHTS, **self.weights}
         return {

@@ -101,13 +101,11 @@ class Ranking:
         within = np.flatnonzero(np.isin(domain, (Domain.INSIDE.value, Domain.EDGE.value)))
         if not len(within):
             return "Every prediction here is outside the model's domain: a guess to be tested."
-        which = (
-            "The first row is"
-            if outside.sum() == 1
-            else f"{outside.sum()} of the top {len(outside)} rows are"
-        )
-        best = f"{self.screen.candidates.name[rows[within[0]]]}, at rank {within[0] + 1:,}"
-        return f"{which} outside the model's domain, and only guessed. The best within it is {best}."
+        count, top = outside.sum(), len(outside)
+        many = f"The top {top} rows are" if count == top else f"{count} of the top {top} rows are"
+        which = "The first row is" if count == 1 and outside[0] else many
+        best = f"{self.screen.candidates.name[rows[within[0]]]}, in row {within[0] + 1:,}"
+        return f"{which} outside the model's domain, so only guessed. The best within it is {best}."
 
     def in_logs(self, log10_x: Floats) -> Floats:
         """log10 of the solubility in the ranking's unit."""

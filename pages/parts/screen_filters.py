@@ -77,13 +77,16 @@ def ask_filters(offering: Catalogue) -> Filters:
 
 
 def _folded(title: str, ask: Callable[[], None], chosen: dict[str, Any]) -> dict[str, Any]:
-    """Drawn only while open, since hidden widgets would slow every click. It is marked while in use."""
-    in_use = Filters(**chosen) != Filters()
-    label = f"{title} :primary-badge[in use]" if in_use else title
-    section = st.expander(label, key=f"filters {title}", on_change="rerun")
+    """Drawn only while open, since hidden widgets would slow every click. Closed, it lists what is set."""
+    section = st.expander(title, key=f"filters {title}", on_change="rerun")
     if section.open:
         with section:
             ask()
+    else:
+        usual = Filters().described()
+        for name, value in Filters(**chosen).described().items():
+            if value != usual.get(name):
+                st.caption(literal(f"{name}: {value}"))
     return chosen
 
 

@@ -21,10 +21,13 @@ from pages.parts.shell import download, download_csv, download_xlsx, kept, liter
 
 _VIEWS = ("Distinct systems", "All systems", "All compositions")
 _VIEW_HELP = """
+Click a name to open its row below the table.
+
 A system is one set of components, shown at its best composition. **Distinct systems** folds a blend under
 its better solvent unless it clearly beats both, and DES outside the model's domain under the best of each
 acceptor.
 """
+_TOOLBAR_WIDTH = 80
 _MOST_IN_A_CHART = 40
 _MOST_FOLDED_LISTED = 100
 
@@ -39,11 +42,10 @@ def show_ranking(ranking: Ranking) -> None:
     table = _table(ranking, rows)
     if view == _VIEWS[0]:
         table["similar_folded"] = systems.folded_counts(rows)
-    bar.caption(
-        f"{len(rows):,} rows. Tick to shortlist; click a name to open it.", help=_VIEW_HELP, width="stretch"
-    )
+    bar.caption(f"{len(rows):,} rows. Tick to shortlist; click to open.", help=_VIEW_HELP, width="stretch")
     with bar:
         _exports(ranking, table, "table")
+        st.space(_TOOLBAR_WIDTH)  # where the table's own toolbar appears
     if warning := ranking.domain_warning(rows):
         notice.warning(literal(warning), icon=":material/warning:")
     opened = _ticking(ranking, table, "ranking", height=425)
@@ -223,6 +225,6 @@ def _show_curves(ranking: Ranking, row: int) -> None:
         _ticking(ranking, _table(ranking, folded[:_MOST_FOLDED_LISTED]).drop(columns="rank"), "folded")
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=8)
 def _curves(screen: Screen, row: int, unit: str) -> list[go.Figure]:
     return curve_figures(screen, row, unit)

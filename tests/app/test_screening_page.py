@@ -65,4 +65,4 @@ def test_a_filter_holds_while_its_section_is_closed():
         app.run()
     assert not app.multiselect
     assert not app.dataframe[0].value["name"].str.contains("acetone").any()
-    assert ["in use" in section.label for section in app.sidebar.expander] == [True, False, False]
+    assert [caption.value for caption in app.sidebar.caption] == [r"Must not contain\: acetone"]

@@ -131,9 +131,9 @@ def test_impossible_filters_are_refused(settings):
     ("verdicts", "start", "best"),
     [
         ("inside outside edge edge", "", ""),
-        ("outside edge inside inside", "The first row is outside", "acetone, at rank 2"),
-        ("outside outside inside outside", "3 of the top 4 rows are outside", "ethanol, at rank 3"),
-        ("edge outside outside inside", "2 of the top 4 rows are outside", "dimethyl sulfoxide, at rank 1"),
+        ("outside edge inside inside", "The first row is outside", "acetone, in row 2"),
+        ("outside outside inside outside", "3 of the top 4 rows are outside", "ethanol, in row 3"),
+        ("edge outside outside inside", "2 of the top 4 rows are outside", "dimethyl sulfoxide, in row 1"),
         ("outside outside outside outside", "Every prediction here is outside", ""),
     ],
 )
