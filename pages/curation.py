@@ -6,6 +6,7 @@ from pages.parts.curation_records import show_audit_trail, show_consensus
 from pages.parts.curation_residues import show_residues
 from pages.parts.data_views import show_data_views
 from pages.parts.shell import page
+from pages.parts.tabs import open_tab
 
 TABS = {
     "Findings": show_findings,
@@ -21,9 +22,5 @@ with page("Curation") as workspace:
         f"Rows: {', '.join(f'{count:,} {status}' for status, count in statuses.items())}. Models learn "
         "only from used and corrected rows. Every decision is recorded and reversible; raw rows never change."
     )
-    for tab, show in zip(
-        st.tabs(list(TABS), on_change="rerun", key="curation-tab"), TABS.values(), strict=True
-    ):
-        if tab.open:
-            with tab:
-                show(workspace)
+    with open_tab(list(TABS), "curation-tab") as name:
+        TABS[name](workspace)

@@ -6,6 +6,7 @@ from pages.parts.backup import backup_and_restore
 from pages.parts.calibration import calibration
 from pages.parts.data_views import show_data_views
 from pages.parts.shell import page
+from pages.parts.tabs import open_tab
 from pages.parts.upload import upload_measurements
 from pages.parts.upload_records import browse, show_history
 
@@ -23,7 +24,5 @@ with page("Data") as workspace:
         "Measurements that you import sharpen every prediction for their drug. You see what was read before "
         "anything is stored, and History undoes an import. A published set of 15 drugs is already here."
     )
-    for tab, show in zip(st.tabs(list(TABS), on_change="rerun", key="data_tab"), TABS.values(), strict=True):
-        if tab.open:
-            with tab:
-                show(workspace)
+    with open_tab(list(TABS), "data_tab") as name:
+        TABS[name](workspace)
