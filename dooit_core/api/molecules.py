@@ -39,6 +39,7 @@ from dooit_core.physics.predictor import CosmoRSPredictor
 from dooit_core.physics.reference_solvent import tuned_heat_capacity
 from dooit_core.physics.surfaces.compute import MAX_DFT_ATOMS, checked_species, is_ionic
 from dooit_core.physics.surfaces.files import check_structure, read_surface_file
+from dooit_core.physics.surfaces.geometry import species_of
 from dooit_core.physics.surfaces.surface import Origin, Surface
 from dooit_core.screening.miscibility import Mixing, mixing_matrix
 from dooit_core.workspace.store import Workspace
@@ -163,7 +164,13 @@ def save_fusion(workspace: Workspace, compound: Compound, given: GivenFusion) ->
 
 
 def fusion(workspace: Workspace, compound: Compound) -> Fusion:
-    return fusion_of(compound, engine(workspace).given_fusion(compound))
+    found = fusion_of(compound, engine(workspace).given_fusion(compound))
+    if found.is_estimated:  # the estimates know only the structures that have a surface
+        try:
+            species_of(compound.smiles)
+        except SurfaceError as error:
+            raise SurfaceError(f"No fusion data can be estimated for {compound.name}: {error}.") from error
+    return found
 
 
 def fit_heat_capacity(

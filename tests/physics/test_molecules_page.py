@@ -58,6 +58,9 @@ def test_the_catalogues_word_stands_beside_a_pair_that_cosmo_rs_gets_wrong(dooit
     assert dooit("mix", "tetrahydrofuran", "water", "hexane").stdout.splitlines()[1].endswith(",mix")
 
 
-def test_a_mixture_has_no_fusion_data(dooit):
-    result = dooit("fusion", "olive oil")
-    assert (result.exit_code, "no single structure" in result.stderr) == (2, True)
+@pytest.mark.parametrize(
+    ("name", "cause"), [("olive oil", "no single structure"), ("[Na+].[Cl-]", "holds Na")]
+)
+def test_no_fusion_data_are_guessed_for_a_mixture_or_a_metal_salt(dooit, name, cause):
+    result = dooit("fusion", name)
+    assert (result.exit_code, cause in result.stderr) == (2, True)
