@@ -118,3 +118,33 @@ def test_shipped_points_get_the_built_in_models_out_of_fold_values_in_any_order(
     )
     predicted = diagnostics.built_in_unaided(workspace, swapped).log10_x
     assert predicted == pytest.approx(out_of_fold().log10_x[rows.index], abs=0.02)
+
+
+def test_a_wild_swing_beside_a_measured_series_is_not_vouched_for(workspace):
+    """Edaravone was measured in wet choline chloride and glycerol at 1:2 alone, never above log x = -0.4."""
+    series = Study(SHIPPED / "des-aicc").rows.query(
+        "solute == 'edaravone' and solvent == 'choline chloride + glycerol + water'"
+    )
+    asked = series.iloc[[0] * 3].assign(temperature_K=298.15, fraction_3=0.6)
+    asked = asked.assign(fraction_1=[0.133, 0.145, 0.2], fraction_2=[0.267, 0.255, 0.2])
+    result = study_predictor(workspace, SHIPPED / "des-aicc").predict(queries_of(asked))
+    assert result.domain.tolist() == ["inside", "edge", "outside"]
+    assert result.low[2] < series["log10_x"].min()
+
+
+def test_a_prediction_far_from_the_nearest_measurement_is_outside(workspace, small_study, des_rows):
+    """`hint` and `clue` add up to the solubility, and each stays within its range."""
+    seen = des_rows.loc[[(des_rows["hint"] + des_rows["clue"]).idxmax()]]
+    asked = seen.assign(hint=des_rows["hint"].quantile(0.1), clue=des_rows["clue"].quantile(0.1))
+    result = study_predictor(workspace, small_study.folder).predict(queries_of(asked))
+    assert (result.domain[0], "most similar measurement" in result.reason[0]) == ("outside", True)
+
+
+def test_a_component_that_is_new_to_the_solute_widens_the_interval(workspace):
+    rows = Study(SHIPPED / "des-aicc").rows.query("solute == 'edaravone' and solvent_3 == ''")
+    dry = rows.query("solvent_2 == 'glycerol' and temperature_K < 299 and 0.3 < fraction_1 < 0.4")[:1]
+    xylitol = {"solvent_2": "xylitol", "solvent_2_smiles": "OC[C@H](O)[C@@H](O)[C@H](O)CO"}
+    asked = pd.concat([dry.assign(temperature_K=294.0), dry.assign(**xylitol)])
+    result = study_predictor(workspace, SHIPPED / "des-aicc").predict(queries_of(asked))
+    assert result.domain.tolist() == ["edge", "edge"]
+    assert np.diff(result.log10_x - result.low) > 0.1

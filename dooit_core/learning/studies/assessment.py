@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from dooit_core.arrays import Bools, Floats
+from dooit_core.arrays import Bools, Floats, Ints
 from dooit_core.learning.studies.folder import Study
 from dooit_core.learning.studies.recipes import Recipe, Scaler, blended
 from dooit_core.learning.studies.settings import Budget
@@ -42,10 +42,13 @@ def nearest_distance(training: Floats, values: Floats) -> Floats:
     """To the nearest training row, as the root mean square over standardised descriptors."""
     scaler = Scaler.of(training)
     known, asked = scaler(training), scaler(values)
+    return np.asarray(np.sqrt(((asked - known[nearest_rows(known, asked)]) ** 2).mean(axis=1)))
+
+
+def nearest_rows(known: Floats, asked: Floats) -> Ints:
     lengths = (known**2).sum(axis=1)
     blocks = np.array_split(asked, 1 + len(asked) * len(known) // _PAIRS_PER_BLOCK)
-    squared = np.concatenate([(lengths - 2 * block @ known.T).min(axis=1) for block in blocks])
-    return np.sqrt(np.maximum(squared + (asked**2).sum(axis=1), 0.0) / training.shape[1])
+    return np.concatenate([(lengths - 2 * block @ known.T).argmin(axis=1) for block in blocks])
 
 
 def _tested(recipes: Sequence[Recipe], problem: Problem, test: Bools) -> pd.DataFrame:

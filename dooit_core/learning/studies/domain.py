@@ -3,6 +3,9 @@
 A query is as familiar as a random test row, a row of an unseen solvent system, or a row of an unseen solute.
 It falls to the next of these when it lies farther from the training rows than 95 % of that test's rows did.
 Past the last, no test speaks for it.
+
+A flexible model can swing wildly between its rows, where no distance shows it. So a known solute's prediction
+also falls when it leaps from the most similar measurement by more than 95 % of the test's predictions did.
 """
 
 from dataclasses import dataclass
@@ -14,8 +17,10 @@ from scipy.special import stdtrit
 
 from dooit_core.arrays import Bools, Floats, Ints, Texts
 from dooit_core.chemistry.queries import Z_90, Domain
+from dooit_core.learning.studies.assessment import nearest_rows
 from dooit_core.learning.studies.folder import Study
 from dooit_core.learning.studies.identity import components
+from dooit_core.learning.studies.recipes import Scaler
 from dooit_core.learning.studies.scores import error_scores
 from dooit_core.learning.studies.settings import Split
 from dooit_core.learning.studies.splits import GROUP_COLUMNS, Problem
@@ -24,6 +29,7 @@ from dooit_core.measurements.table import shipped_measurements
 COVERAGE = 0.9
 _RANDOM, _SYSTEM, _SOLUTE, _UNTESTED = range(4)
 _FRACTION_MARGIN, _SERIES_MARGIN_K, _STUDY_MARGIN_K, _RANGE_MARGIN = 0.02, 3.0, 10.0, 0.1
+_ROWS_FOR_LEAPS = 2000
 
 
 @dataclass(frozen=True)
@@ -74,13 +80,21 @@ class Applicability:
         self._evidence = {
             level: Evidence.of(tested, list(Split)[level]) for level, tested in tests.items() if len(tested)
         }
+        self._usual_leaps = {
+            level: self._usual_leap(tests[level]) for level in self._evidence if level != _SOLUTE
+        }
         parts = _with_solutes(self._rows)
+        self._parts, self._untried_width = parts, self._width_if_untried(tests.get(_SYSTEM), parts)
         self._support = parts.groupby("key")["solute_key"].nunique()
-        self._series = parts.groupby(["solute_key", "system", "key"]).agg(
-            least=("fraction", "min"),
-            most=("fraction", "max"),
-            coldest=("temperature_K", "min"),
-            hottest=("temperature_K", "max"),
+        self._series = (
+            _with_ratios(parts)
+            .groupby(["solute_key", "system", "key"])
+            .agg(
+                least=("fraction", "min"),
+                most=("fraction", "max"),
+                coldest=("temperature_K", "min"),
+                hottest=("temperature_K", "max"),
+            )
         )
 
     def place(
@@ -92,6 +106,7 @@ class Applicability:
         level, reason = self._familiarity(asked, parts)
         widths, spread_limit = np.zeros(len(asked)), np.full(len(asked), np.inf)
         widest = reach = 0.0
+        leaps = self._leaps(asked, values, mean) if self._usual_leaps else np.zeros(len(asked))
         for step in (_RANDOM, _SYSTEM, _SOLUTE):
             evidence, here = self._evidence.get(step), level == step
             if evidence is None or not evidence.has_skill:
@@ -104,8 +119,15 @@ class Applicability:
             is_far = (level == step) & (distance > reach)
             level[is_far] += 1
             reason[is_far] = "Its descriptors are far from those of the study's rows."
+            has_leapt = here & (leaps > self._usual_leaps.get(step, np.inf))
+            level[has_leapt] = _SYSTEM if step == _RANDOM else _UNTESTED
+            reason[has_leapt] = "The prediction is far from the solute's most similar measurement."
+        level[mean >= 0], reason[mean >= 0] = _UNTESTED, "The model overshoots the pure solute."
         for cause, is_unlike in self._departures(asked, parts, values).items():
             level[is_unlike], reason[is_unlike] = _UNTESTED, cause
+
+        is_untried = (level == _SYSTEM) & _has_untried(parts, self._parts)
+        widths[is_untried] = np.maximum(widths[is_untried], self._untried_width or widest)
 
         disagrees = (spread > spread_limit) & (spread_limit > 0) & (reason == "")
         reason[disagrees] = "The study's models disagree more than they did on its test rows."
@@ -120,13 +142,49 @@ class Applicability:
         domain = np.select([is_outside, reason != ""], [Domain.OUTSIDE, Domain.EDGE], Domain.INSIDE)
         return Placement(low, np.minimum(high, 0.0), domain.astype(object), reason, support.astype(np.intp))
 
+    def _leaps(
+        self, asked: pd.DataFrame, values: Floats, predicted: Floats, among: Bools | bool = True
+    ) -> Floats:
+        """How far each prediction is from its solute's nearest measurement `among` the rows; 0 with none."""
+        scaler, leaps = Scaler.of(self._problem.values), np.zeros(len(asked))
+        candidates = np.flatnonzero(np.broadcast_to(among, len(self._rows)))
+        measured = self._rows.iloc[candidates].groupby("solute_key").indices
+        for solute, rows in asked.groupby("solute_key").indices.items():
+            if solute in measured:
+                known = self._problem.take(candidates[measured[solute]])
+                nearest = nearest_rows(scaler(known.values), scaler(values[rows]))
+                leaps[rows] = np.abs(predicted[rows] - known.target[nearest])
+        return leaps
+
+    def _usual_leap(self, tested: pd.DataFrame) -> float:
+        leaps = []
+        for (split, fold), part in tested[:: 1 + len(tested) // _ROWS_FOR_LEAPS].groupby(["split", "fold"]):
+            training = self._rows[f"{split!s}_fold"].to_numpy() != fold
+            values = self._problem.values[part["row"]]
+            leaps.append(self._leaps(part, values, part["predicted"].to_numpy(), training))
+        return float(np.quantile(np.concatenate(leaps), 0.95))
+
+    def _width_if_untried(self, tested: pd.DataFrame | None, parts: pd.DataFrame) -> float | None:
+        """From the unseen systems that held a component in which their solute had never been measured.
+
+        The others are far easier: a wet DES is a new system beside the same DES dry.
+        """
+        if tested is None or tested.empty:
+            return None
+        folds = self._rows["system_fold"].to_numpy()[parts["row"]]
+        hard = pd.concat(
+            part[_has_untried(_with_solutes(part), parts[folds != fold])]
+            for fold, part in tested.groupby("fold")
+        )
+        return Evidence.of(hard, Split.SYSTEM).half_width if len(hard) else None
+
     def _familiarity(self, asked: pd.DataFrame, parts: pd.DataFrame) -> tuple[Ints, Texts]:
         """The level that the rows' solutes and solvents allow, and why it is not the protocol's own."""
         if self._own_level == _SOLUTE:  # every solute is new to the model that predicts it
             is_new = ~asked["system"].isin(self._rows["system"])
             cause = "The study has not seen this combination of solvents."
             return np.full(len(asked), _SOLUTE), np.where(is_new, cause, "").astype(object)
-        known = parts.join(self._series, on=["solute_key", "system", "key"])
+        known = _with_ratios(parts).join(self._series, on=["solute_key", "system", "key"])
         is_within = known["fraction"].between(
             known["least"] - _FRACTION_MARGIN, known["most"] + _FRACTION_MARGIN
         ) & known["temperature_K"].between(
@@ -187,6 +245,24 @@ def _with_solutes(rows: pd.DataFrame) -> pd.DataFrame:
     parts = components(rows)
     columns = ("solute_key", "system", "temperature_K")
     return parts.assign(**{column: rows[column].to_numpy()[parts["row"]] for column in columns})
+
+
+def _has_untried(asked: pd.DataFrame, known: pd.DataFrame) -> Bools:
+    """Per row, whether it has a component in which its solute was not measured. Both are `_with_solutes`."""
+    pairs, tried = (pd.MultiIndex.from_frame(parts[["solute_key", "key"]]) for parts in (asked, known))
+    return np.bincount(asked["row"], ~pairs.isin(tried.unique())) > 0
+
+
+def _with_ratios(parts: pd.DataFrame) -> pd.DataFrame:
+    """Adds a line per pair of components, whose `fraction` is the first one's share of the two.
+
+    A wet DES is measured at one ratio. Another ratio is new, though each fraction lies in the measured range.
+    """
+    pairs = parts.merge(parts[["row", "key", "fraction"]], on="row", suffixes=("", "_other"))
+    pairs = pairs[pairs["key"] < pairs["key_other"]]
+    shares = pairs["fraction"] / (pairs["fraction"] + pairs["fraction_other"])
+    ratios = pairs.assign(key=pairs["key"] + pairs["key_other"], fraction=shares)
+    return pd.concat([parts, ratios[parts.columns]], ignore_index=True)
 
 
 @cache
