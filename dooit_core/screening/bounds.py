@@ -1,6 +1,7 @@
 """Results that are only limits, such as "<0.5", ">100" or "<LOQ"."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -106,11 +107,11 @@ def _joined(*parts: Measured) -> Measured:
     each = [part.queries for part in parts if len(part.queries)]
     solutes = {solute.key: solute for queries in each for solute in queries.solutes}
     places = pd.Index(list(solutes)).get_indexer(pd.Index(np.concatenate([_keys(one) for one in each])))
-    numbers = (
-        np.concatenate([getattr(one, name) for one in each])
+    numbers: dict[str, Any] = {
+        name: np.concatenate([getattr(one, name) for one in each])
         for name in ("temperature_K", "melting_point_K", "fusion_enthalpy_kJ_mol")
-    )
+    }
     queries = Queries(
-        tuple(solutes.values()), places, Mixtures.stacked([one.mixtures for one in each]), *numbers
+        tuple(solutes.values()), places, Mixtures.stacked([one.mixtures for one in each]), **numbers
     )
     return Measured(queries, np.concatenate([part.log10_x for part in parts]))

@@ -51,11 +51,11 @@ def ask_filters(offering: Catalogue) -> Filters:
             help="A DES is a deep eutectic solvent.",
             **kept("kinds"),
         )
+        st.session_state.setdefault("domains", list(VERDICTS))  # the Studies page sets it too
         domains = st.pills(
             "Model's domain",
             VERDICTS,
             selection_mode="multi",
-            default=VERDICTS,
             help="How like the training data a row is. Outside, a prediction is a guess to be tested.",
             **kept("domains"),
         )

@@ -20,8 +20,12 @@ _TYPES = {
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ".zip": "application/zip",
 }
-# A table's own CSV export would let a spreadsheet run "=1+1". Streamlit's setting also disables copying.
-_HIDE_OWN_CSV_EXPORT = '<style>button[aria-label="Download as CSV"] { display: none }</style>'
+_STYLE = """<style>
+/* A table's own CSV export would let a spreadsheet run "=1+1". Streamlit's setting also disables copying. */
+button[aria-label="Download as CSV"] { display: none }
+/* Without a graphics card, fading out old results takes more processor time than computing the new ones. */
+[data-stale] { transition-duration: 0s !important }
+</style>"""
 
 
 def kept(key: str) -> dict[str, Any]:
@@ -33,7 +37,7 @@ def kept(key: str) -> dict[str, Any]:
 def page(title: str) -> Iterator[Workspace]:
     """Wraps a whole page. A failure that the user can act on ends it with a message."""
     st.set_page_config(page_title=f"{title} · DOO-IT", layout="wide")
-    st.html(_HIDE_OWN_CSV_EXPORT)
+    st.html(_STYLE)
     st.title(title)
     with reporting_errors():
         yield Workspace()
