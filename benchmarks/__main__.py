@@ -17,7 +17,7 @@ from dooit_core.measurements.corpus import data_folder
 
 
 class Section(NamedTuple):
-    """`needs` are modules, "chromium" or "data". Only a section with `scales` adds to the one table."""
+    """`needs` are modules, "chromium" or `_DATA`. Only a section with `scales` adds to the one table."""
 
     function: str
     needs: tuple[str, ...] = ()
@@ -28,7 +28,7 @@ class Section(NamedTuple):
         return getattr(import_module(f"benchmarks.{module}"), name)(*arguments)
 
 
-_BROWSER = ("playwright", "chromium")
+_BROWSER, _DATA = ("playwright", "chromium"), "the public data folder"
 SECTIONS = {
     "browser": Section("interfaces.browser.figures", _BROWSER, (1, 10)),
     "command": Section("interfaces.command.figures", (), (1, 10)),
@@ -38,11 +38,11 @@ SECTIONS = {
     "built-in": Section("peers.builtin.speed"),
     "importing": Section("peers.importing.speed"),
     "catalogue": Section("peers.catalogue.speed", ("thermo", "chemicals")),
-    "cosmo-rs": Section("peers.physics.activities", ("opencosmorspy", "data")),
+    "cosmo-rs": Section("peers.physics.activities", ("opencosmorspy", _DATA)),
     "descriptors": Section("peers.physics.descriptors"),
     "surfaces": Section("peers.physics.surfaces", ("pyscf",)),
     "studies": Section("peers.studies.speed"),
-    "study-growth": Section("peers.studies.growth", ("data",)),
+    "study-growth": Section("peers.studies.growth", (_DATA,)),
 }
 _GROUPS = {
     "interfaces": [name for name, section in SECTIONS.items() if section.scales],
@@ -84,7 +84,7 @@ def _figures(sections: dict[str, Section], scratch: Path) -> Iterator[tuple[str,
 
 
 def _can_run(name: str) -> bool:
-    others = {"chromium": which("chromium"), "data": data_folder().is_dir()}
+    others = {"chromium": which("chromium"), _DATA: data_folder().is_dir()}
     lacking = [
         need for need in SECTIONS[name].needs if not (others[need] if need in others else find_spec(need))
     ]

@@ -1,7 +1,7 @@
 """One visitor in headless Chromium: a new workspace, an import, then every filter, tab and page."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import median
 
@@ -23,6 +23,7 @@ _PAGES = (
     "Diagnostics",
     "Screening",
 )
+_ALSO = {"Curation": ", curating the import", "Model selection": ", opening the study"}
 _ROW_HEIGHT, _READING_MS = 33, 3000
 _TABS = ("Solubility against greenness", "Measure next", "Target dose", "Dilution and cooling", "Ranking")
 
@@ -59,8 +60,12 @@ def _importing(page: Page, job: Job) -> Iterator[Figure]:
         store.wait_for()
 
     yield Figure("Upload CSV, to its preview", seconds(preview))
-    yield Figure("Import it, and screen again", response(page, store.click))
-    page.get_by_text("Imported ").wait_for()
+
+    def stored() -> None:  # it takes two runs, and the second says so
+        store.click()
+        page.get_by_text("Imported ").wait_for()
+
+    yield Figure("Import it, and screen again", response(page, stored))
     response(page, panel.click)
 
 
@@ -76,9 +81,7 @@ def _screening(page: Page) -> Iterator[Figure]:
 def _pages(page: Page) -> Iterator[Figure]:
     links = {name: page.get_by_role("link", name=name, exact=True) for name in _PAGES}
     for name, link in links.items():
-        # Model selection opens on the newest study.
-        task = "Model selection, opening the study" if name == "Model selection" else name
-        yield Figure(f"Page: {task}", response(page, link.click), CLICK_S)
+        yield Figure(f"Page: {name}{_ALSO.get(name, '')}", response(page, link.click), CLICK_S)
     again = [response(page, link.click) for link in links.values()]
     yield Figure("Each page again, median", median(again), CLICK_S)
     yield Figure("Each page again, slowest", max(again), CLICK_S)
@@ -136,7 +139,7 @@ def _filters(page: Page) -> Iterator[Figure]:
     def typed(name: str, number: str) -> float:
         return _entered(page, sidebar.get_by_label(name, exact=True), number)
 
-    filters = {
+    filters: dict[str, Callable[[], float]] = {
         "index limit": partial(slid, "Greatest environmental index", "ArrowLeft"),
         "index weight": partial(slid, IMPACTS["ingestion"], "ArrowLeft"),
         "water": partial(slid, "Water", "ArrowRight"),

@@ -1,11 +1,11 @@
 """Each command from a cold start."""
 
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from statistics import median
+from subprocess import DEVNULL, PIPE, Popen
 
 from benchmarks.interfaces.inputs import DRUGS, Job
 from benchmarks.interfaces.table import CLICK_S, PREDICTIONS_S, Figure
@@ -19,9 +19,8 @@ def figures(job: Job) -> Iterator[Figure]:
 
     def python(*words: object) -> float:
         start, command = time.perf_counter(), [sys.executable, *map(str, words)]
-        streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
         with (
-            subprocess.Popen(command, env=environment, text=True, **streams) as process,  # type: ignore[call-overload]
+            Popen(command, env=environment, text=True, stdout=DEVNULL, stderr=PIPE) as process,
             peak_megabytes(process.pid) as peak,
         ):
             _, messages = process.communicate()

@@ -89,8 +89,8 @@ def watch(page: "Page") -> None:
 
 
 def watched_seconds(page: "Page") -> float:
-    page.wait_for_function("window.finished", polling=50)
-    return float(page.evaluate("window.finished - window.clicked")) / 1000
+    taken = page.wait_for_function("window.finished && window.finished - window.clicked", polling=50)
+    return float(taken.json_value()) / 1000
 
 
 def response(page: "Page", action: Work) -> float:

@@ -21,10 +21,10 @@ class LightVisitor:
         self._states: dict[str, WidgetState] = {}
         self.elements: list[Element] = []
 
-    def run(self, page: str = "") -> None:
-        """Asks for a run of a page, and reads all of its answer."""
+    def run(self) -> None:
+        """Asks for a run of the first page, and reads all of its answer."""
         request = BackMsg()
-        request.rerun_script.page_name = page
+        request.rerun_script.SetInParent()
         request.rerun_script.widget_states.widgets.extend(self._states.values())
         self._connection.send(request.SerializeToString())
         self.elements = []
@@ -52,7 +52,7 @@ class LightVisitor:
         return [text for text in texts if text.encode() in sent]
 
     def _change(self, label: str, state: WidgetState) -> None:
-        widgets = (getattr(element, element.WhichOneof("type")) for element in self.elements)
+        widgets = (getattr(element, str(element.WhichOneof("type"))) for element in self.elements)
         state.id = next(widget.id for widget in widgets if getattr(widget, "label", "") == label)
         self._states[label] = state
         self.run()

@@ -2,7 +2,7 @@
 
 import multiprocessing
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from statistics import median
@@ -10,7 +10,7 @@ from statistics import median
 import dooit_core
 from benchmarks.interfaces.inputs import DRUGS, Job
 from benchmarks.interfaces.table import CLICK_S, PREDICTIONS_S, SCREEN_S, Figure
-from benchmarks.timing import peak_megabytes, seconds
+from benchmarks.timing import Work, peak_megabytes, seconds
 from dooit_core.learning.studies.folder import open_study
 
 
@@ -27,7 +27,7 @@ def _timed(job: Job) -> list[Figure]:
     os.environ["DOOIT_HOME"] = str(job.new_workspace("python").home)
     dooit_core.screen("celecoxib")  # the commands' times include loading; these leave it out
     csv, xlsx = job.lab_file("csv"), job.lab_file("xlsx")
-    tasks = [
+    tasks: list[tuple[str, float | None, Sequence[Work]]] = [
         ("Read XLSX", None, [partial(dooit_core.check, xlsx)]),
         ("Import CSV", None, [partial(dooit_core.import_measurements, csv)]),
         ("Curate", None, [partial(dooit_core.curate, csv)]),
