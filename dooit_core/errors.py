@@ -24,6 +24,16 @@ class WorkspaceError(DooitError):
     """The workspace cannot be opened or written."""
 
 
+class DamagedWorkspaceError(WorkspaceError):
+    """Its database is corrupt, as after a fault of the disk."""
+
+    def __init__(self, home: Path) -> None:
+        super().__init__(
+            f"The workspace in {home} cannot be used: its database is damaged. Nothing in it was changed. "
+            "Restore a backup with `dooit restore FILE --replace`."
+        )
+
+
 @contextmanager
 def writing_to(place: Path) -> Iterator[None]:
     try:

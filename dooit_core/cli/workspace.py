@@ -29,13 +29,17 @@ def backup(file: Path) -> None:
 @click.option("--replace", is_flag=True, help="Restore over a workspace, keeping a copy of what is replaced.")
 def restore(file: Path, into: Path | None, replace: bool) -> None:
     """Unpack a backup into a new or empty workspace folder, or over a workspace."""
+    from dooit_core.errors import DamagedWorkspaceError
     from dooit_core.workspace import backup
     from dooit_core.workspace.store import Workspace, home_folder
 
     home = home_folder(into)
     if replace:
-        earlier = backup.restore_over(Workspace(home), file)
-        tell(f"What it replaced is in {earlier}. Restore that with --replace to go back.")
+        try:
+            earlier = backup.restore_over(Workspace(home), file)
+            tell(f"What it replaced is in {earlier}. Restore that with --replace to go back.")
+        except DamagedWorkspaceError:
+            tell(f"The damaged database was kept as {backup.restore_over_damaged(home, file)}.")
     else:
         backup.restore(file, home)
     tell(f"Restored the workspace in {home}." + " Set DOOIT_HOME to that folder to use it." * bool(into))

@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import shutil
 import sqlite3
 import tempfile
 import zipfile
@@ -13,7 +14,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from dooit_core.errors import UNREADABLE, InputError, WorkspaceError
+from dooit_core.errors import UNREADABLE, DamagedWorkspaceError, InputError, WorkspaceError
 from dooit_core.workspace.store import DATABASE_NAME, Workspace
 
 MAX_UNPACKED_BYTES = 20 * 2**30
@@ -66,7 +67,7 @@ def restore_over(workspace: Workspace, backup: Backup) -> Path:
 
     Studies and surfaces that the workspace lacks are added and none is removed, so running jobs go on.
     """
-    replaced = workspace.home / _REPLACED / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}.zip"
+    replaced = _place_for_replaced(workspace.home, ".zip")
     with (
         _failing_as(f"Cannot restore into {workspace.home}", "Nothing was changed."),
         _unpacked(backup, workspace.home) as draft,
@@ -78,10 +79,24 @@ def restore_over(workspace: Workspace, backup: Backup) -> Path:
             _save(replaced, workspace, ())
             on_failure.callback(replaced.unlink)
             _copy_tables(draft, database)
-            for source in [*draft.home.glob("studies/*/"), *draft.home.glob("surfaces/**/*.npz")]:
-                if not (target := workspace.home / source.relative_to(draft.home)).exists():
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    on_failure.callback(source.rename(target).rename, source)
+            _add_missing_files(draft, workspace.home, on_failure)
+        on_failure.pop_all()
+    return replaced
+
+
+def restore_over_damaged(home: Path, backup: Backup) -> Path:
+    """Like `restore_over`, for a database that cannot be read. Returns a plain copy of that file."""
+    replaced = _place_for_replaced(home, "-damaged.sqlite")
+    with (
+        _failing_as(f"Cannot restore into {home}", "Nothing was changed."),
+        _unpacked(backup, home) as draft,
+        ExitStack() as on_failure,
+    ):
+        replaced.parent.mkdir(exist_ok=True)
+        on_failure.callback(replaced.unlink, missing_ok=True)
+        shutil.copy(home / DATABASE_NAME, replaced)
+        _add_missing_files(draft, home, on_failure)
+        (draft.home / DATABASE_NAME).replace(home / DATABASE_NAME)
         on_failure.pop_all()
     return replaced
 
@@ -113,6 +128,17 @@ def backup_contents(workspace: Workspace, backup: Backup) -> Contents:
         return contents(draft)
 
 
+def _place_for_replaced(home: Path, ending: str) -> Path:
+    return home / _REPLACED / f"{datetime.now():%Y-%m-%d-%H%M%S-%f}{ending}"
+
+
+def _add_missing_files(draft: Workspace, home: Path, on_failure: ExitStack) -> None:
+    for source in [*draft.home.glob("studies/*/"), *draft.home.glob("surfaces/**/*.npz")]:
+        if not (target := home / source.relative_to(draft.home)).exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            on_failure.callback(source.rename(target).rename, source)
+
+
 @contextmanager
 def _failing_as(failure: str, outcome: str) -> Iterator[None]:
     try:
@@ -133,6 +159,7 @@ def _save(file: Path, workspace: Workspace, files: Iterable[tuple[str, bytes]]) 
 
 
 def _pack(stream: BinaryIO, workspace: Workspace, files: Iterable[tuple[str, bytes]]) -> None:
+    workspace.verify()  # or a damaged copy would take the place of the last good backup
     with workspace.reading() as database:
         snapshot = database.serialize()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -179,6 +206,9 @@ def _unpacked(backup: Backup, parent: Path) -> Iterator[Workspace]:
             raise InputError(f"{name} is not a whole backup. Nothing was restored.") from error
         try:
             contents(draft := Workspace(folder))
+            draft.verify()
+        except DamagedWorkspaceError as error:
+            raise InputError(f"{name} holds a damaged database. Nothing was restored.") from error
         except WorkspaceError as error:
             cause = str(error).replace(str(folder), "this backup")
             raise InputError(f"{cause} Nothing was restored.") from error

@@ -11,11 +11,12 @@ from typing import Any
 
 import platformdirs
 
-from dooit_core.errors import WorkspaceError
+from dooit_core.errors import DamagedWorkspaceError, WorkspaceError
 from dooit_core.workspace.migrations import FORMAT_VERSION, MIGRATIONS
 
 DATABASE_NAME = "workspace.sqlite"
 _SECONDS_TO_WAIT_FOR_OTHER_WRITERS = 60
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
 class Workspace:
@@ -49,6 +50,12 @@ class Workspace:
         with self.reading() as database:
             return str(database.execute("SELECT token FROM revision").fetchone()[0])
 
+    def verify(self) -> None:
+        """Finds damage in the parts of the database that nothing has read yet."""
+        with self.reading() as database:
+            if database.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+                raise DamagedWorkspaceError(self.home)
+
     def documents(self, collection: str) -> dict[str, Any]:
         """Small JSON records by key, such as the user's own solvents, in the order first stored."""
         with self.reading() as database:
@@ -78,6 +85,8 @@ class Workspace:
                 connection.execute("PRAGMA foreign_keys = ON")
                 yield connection
         except (OSError, sqlite3.Error) as error:
+            if getattr(error, "sqlite_errorname", "").startswith(_DAMAGE):
+                raise DamagedWorkspaceError(self.home) from error
             raise WorkspaceError(
                 f"The workspace in {self.home} cannot be used ({error}). Nothing in it was changed."
             ) from error

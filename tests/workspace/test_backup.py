@@ -123,3 +123,28 @@ def test_a_team_member_cannot_restore(monkeypatch):
     app = AppTest.from_function(backup_tab, default_timeout=90).run()
     assert "administrator" in app.info[0].value
     assert not app.get("file_uploader")
+
+
+@pytest.mark.parametrize("place", [0, 4096 * 4], ids=["header", "one table"])
+def test_a_damaged_workspace_spoils_no_backup_and_can_be_restored(dooit, home, tmp_path, place):
+    add_measurement("ethanol")
+    add_study(home, "00001-a")
+    file, whole = tmp_path / "backup.zip", stored(Workspace(home))
+    dooit("backup", file)
+    good = file.read_bytes()
+    (home / "studies" / "00001-a").rename(home / "studies" / "00002-b")
+    with (home / DATABASE_NAME).open("r+b") as database:
+        database.seek(place)
+        database.write(b"\xff" * 100)
+    damaged = (home / DATABASE_NAME).read_bytes()
+
+    assert "--replace" in dooit("backup", file).stderr
+    assert file.read_bytes() == good
+    (tmp_path / "cut.zip").write_bytes(good[:-40])
+    assert dooit("restore", tmp_path / "cut.zip", "--replace").exit_code == 2
+    assert (home / DATABASE_NAME).read_bytes() == damaged
+
+    assert dooit("restore", file, "--replace").exit_code == 0
+    assert stored(Workspace(home)) == whole
+    assert sorted(folder.name for folder in (home / "studies").iterdir()) == ["00001-a", "00002-b"]
+    assert [kept.read_bytes() for kept in (home / "replaced").iterdir()] == [damaged]
