@@ -13,6 +13,7 @@ TABLE = ASSETS / "names" / "compounds.csv.gz"
 CAS_TABLE = ASSETS / "names" / "small_molecules.csv.gz"
 NAME_INDEX = ASSETS / "names" / "by_name.json.gz"
 KEY_INDEX = ASSETS / "names" / "by_key.json.gz"
+WITHHELD = ASSETS / "names" / "withheld_melting_points.csv"
 
 
 class Entry(NamedTuple):
@@ -70,6 +71,13 @@ def structures_by_cas() -> dict[str, tuple[str, str]]:
     with gzip.open(CAS_TABLE, "rt", encoding="utf-8", newline="") as lines:
         small = {cas: ("", smiles) for cas, smiles in csv.reader(lines)}
     return small | {entry.cas: (entry.name, entry.smiles) for entry in entries() if entry.cas}
+
+
+@cache
+def withheld_melting_points() -> dict[str, float]:
+    """In kelvin, by `Compound.key`: those that the table leaves out as doubtful."""
+    with WITHHELD.open(encoding="utf-8", newline="") as lines:
+        return {row["key"]: float(row["melting_point_K"]) for row in csv.DictReader(lines)}
 
 
 @cache

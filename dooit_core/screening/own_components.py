@@ -8,6 +8,7 @@ from dooit_core.chemistry.catalogue import Catalogue, Component, Hazards, Role, 
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.names import Directory, fold
 from dooit_core.chemistry.queries import ZERO_CELSIUS_K
+from dooit_core.chemistry.reference import withheld_melting_points
 from dooit_core.errors import InputError
 from dooit_core.screening.greenness import pharma_refusal
 from dooit_core.screening.impacts import unlisted_impacts
@@ -87,7 +88,7 @@ class OwnComponent:
 
     def component(self) -> Component:
         compound = self.compound()
-        (tabulated,) = Catalogue().describe([compound])
+        tabulated = _tabulated(compound)
         given = {
             "melting_point_K": _kelvin(self.melting_point_C),
             "boiling_point_K": _kelvin(self.boiling_point_C),
@@ -169,6 +170,14 @@ class OwnComponent:
 def mixing_models() -> list[Component]:
     """What an own component can be said to mix like."""
     return [one for one in shipped_components() if one.family not in ("", "water")]
+
+
+def _tabulated(compound: Compound) -> Component:
+    """A doubtful melting point serves here: with none, a solid would pass as liquid, and a DES would go."""
+    (component,) = Catalogue().describe([compound])
+    if math.isnan(component.melting_point_K) and (kelvin := withheld_melting_points().get(compound.key)):
+        return replace(component, melting_point_K=kelvin, origins={"melting_point_K": "tabulated, in doubt"})
+    return component
 
 
 def _kelvin(celsius: float | None) -> float:

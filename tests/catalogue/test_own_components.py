@@ -6,6 +6,7 @@ import pytest
 from dooit_core.api.catalogue import add_component, catalogue, directory, remove_component, solvents
 from dooit_core.api.measurements import parse_recipe
 from dooit_core.chemistry.density import liquid_density
+from dooit_core.chemistry.fusion_lookup import tabulated_fusion
 from dooit_core.errors import InputError, WorkspaceError
 from dooit_core.screening.candidates import candidates
 from dooit_core.screening.greenness import Greenness
@@ -155,3 +156,13 @@ def test_the_page(dashboard, workspace):
     assert [one.name for one in catalogue(workspace).extra] == ["*Lab* 7"]
     dashboard.get_by_role("button", name="Remove").first.click()
     expect(dashboard.get_by_text("You have added nothing yet")).to_be_visible()
+
+
+def test_a_donor_saved_with_a_melting_point_that_is_now_in_doubt_keeps_its_des(workspace):
+    given = {"name": "hydrocinnamic acid", "role": "donor", "smiles": "O=C(O)CCc1ccccc1"}
+    workspace.put_document("components", "hydrocinnamicacid", {"format": 1, "given": given, "removed": False})
+    [donor] = catalogue(workspace).extra
+    assert donor.melting_point_K == pytest.approx(321, abs=1)
+    assert "in doubt" in donor.origins["melting_point_K"]
+    assert liquid_state(holding(workspace, donor.name), 298.15).is_liquid.any()
+    assert tabulated_fusion(donor.compound) is None

@@ -27,7 +27,7 @@ from dooit_core.chemistry.queries import ROOM_TEMPERATURE_K
 from dooit_core.chemistry.rebuild import handbooks
 from dooit_core.chemistry.rebuild.doubts import without_doubtful
 from dooit_core.chemistry.rebuild.handbooks import Value, package_file
-from dooit_core.chemistry.reference import CAS_TABLE, KEY_INDEX, NAME_INDEX, TABLE, Entry
+from dooit_core.chemistry.reference import CAS_TABLE, KEY_INDEX, NAME_INDEX, TABLE, WITHHELD, Entry
 
 _IDENTIFIER_FILES = ("pubchem large", "pubchem small", "example user db")
 _LARGEST_SOLVENT_ATOMS = 30
@@ -83,7 +83,9 @@ def write_name_table() -> None:
                 names.append(name)
         if names:
             table.append(_entry(draft, names, unique=sharing[draft.compound.key] <= 1))
-    _write_entries(without_doubtful(table))
+    trusted = without_doubtful(table)
+    _write_entries(trusted)
+    _write_withheld([entry for entry, kept in zip(table, trusted, strict=True) if entry != kept])
     small = [f"{one.cas},{one.smiles}\n" for one in known.values() if _could_be_a_solvent(one.smiles)]
     _write(CAS_TABLE, "".join(sorted(small)))
 
@@ -101,6 +103,12 @@ def _write_entries(table: list[Entry]) -> None:
             by_key.setdefault(entry.key, place)
     for file, index in ((NAME_INDEX, by_name), (KEY_INDEX, by_key)):
         _write(file, json.dumps(index, separators=(",", ":")))
+
+
+def _write_withheld(doubtful: list[Entry]) -> None:
+    rows = [(entry.name, entry.key, entry.melting_point_K) for entry in doubtful if entry.key]
+    with WITHHELD.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([("name", "key", "melting_point_K"), *rows])
 
 
 def _write(file: Path, text: str) -> None:
