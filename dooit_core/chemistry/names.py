@@ -121,7 +121,7 @@ class Directory:
     ) -> None:
         self._own = {fold(compound.name): compound for compound in own}
         self._own_by_key = {compound.key: compound for compound in self._own.values()}
-        self._imported = cache(lambda: sorted(imported()))
+        self._imported = cache(lambda: _by_name(imported()))
         self._resolved: dict[tuple[str, str], Compound] = {}
 
     @property
@@ -133,12 +133,8 @@ class Directory:
 
         Given both, the structure decides, so that stored rows mean the same in every release.
         """
-        try:
-            return self.listed_or_drawn(name, smiles)
-        except (UnknownNameError, StructureError):
-            if smiles or not (compound := self.imported(name)):
-                raise
-            return compound
+        is_open = name and not smiles and not self.named(name.strip())
+        return (is_open and self.imported(name)) or self.listed_or_drawn(name, smiles)
 
     def listed_or_drawn(self, name: str, smiles: str = "") -> Compound:
         """Like `resolve`, without the names of imported solutes."""
@@ -147,11 +143,12 @@ class Directory:
         return self._resolved[name, smiles]
 
     def imported(self, name: str) -> Compound | None:
-        """The solute that the user's measurements call so, such as a development code."""
-        wanted = name.strip().casefold()
-        found = [
-            Compound.from_smiles(smiles, one) for one, smiles in self._imported() if one.casefold() == wanted
-        ]
+        """The solute that the user's measurements call so: a development code, or a mere "C"."""
+        name = name.strip()
+        pairs = self._imported().get(name.casefold(), [])
+        if pairs and _is_smiles(name):  # in which case matters: c1ccccc1 is not C1CCCCC1
+            pairs = [pair for pair in pairs if pair[0] == name]
+        found = [Compound.from_smiles(smiles, one) for one, smiles in pairs]
         if len({compound.key for compound in found}) > 1:
             raise InputError(
                 f"Your measurements give '{name}' several structures: {found[0].smiles} and "
@@ -214,7 +211,8 @@ class Directory:
         return next((one for one in isomers if one.key == compound.key), self._own_by_key.get(compound.key))
 
     def _unknown(self, name: str) -> UnknownNameError:
-        return UnknownNameError(name, [*self.own_names, *dict(self._imported())])
+        imported = (pairs[0][0] for pairs in self._imported().values())
+        return UnknownNameError(name, [*self.own_names, *imported])
 
 
 def fold(name: str) -> str:
@@ -236,6 +234,20 @@ def _catalogued() -> dict[str, Compound]:
         for component in shipped_components()
         for name in (component.name, component.cas, *component.synonyms)
     }
+
+
+def _by_name(solutes: Iterable[tuple[str, str]]) -> dict[str, list[tuple[str, str]]]:
+    groups: dict[str, list[tuple[str, str]]] = {}
+    for name, smiles in sorted(solutes):
+        groups.setdefault(name.casefold(), []).append((name, smiles))
+    return groups
+
+
+def _is_smiles(text: str) -> bool:
+    try:
+        return bool(Compound.from_smiles(text))
+    except StructureError:
+        return False
 
 
 def _shipped(name: str) -> Compound | None:

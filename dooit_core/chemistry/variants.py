@@ -12,7 +12,7 @@ from rdkit import Chem
 from dooit_core.chemistry.compound import Compound, molecule
 
 _REWORDINGS = (
-    (r"^anhydrous |[ ,]+\(?(?:anhydrous|(?:free ?)?base|free ?acid)\)?$", ""),
+    (r"^anhydrous |[ ,]+\(?anhydrous\)?$", ""),
     (r"^CAS(?: ?(?:No|RN))?[.:# ]*(?=\d+-\d\d-\d$)", ""),
     (r"sulph", "sulf"),
     (r"(?<=[bm]es)ilate|(?<=tos)ilate", "ylate"),
@@ -26,6 +26,7 @@ _REWORDINGS = (
     (r"^(sodium|potassium|calcium) (\w+)$", r"\2 \1"),
     (r"^([a-z]+)an-(\d)-(ol|one)$", r"\2-\1an\3"),
 )
+_FREE_FORM = re.compile(r"(?i)(.+?)[ ,]+\(?(?:(?:free ?)?base|free ?acid)\)?")
 _COUNTS = {"mono": 1, "di": 2, "tri": 3, "tetra": 4, "penta": 5, "hexa": 6, "hepta": 7}
 _ADDENDS = {"hydrate": "O", "hydrochloride": "Cl", "hydrobromide": "Br"}
 _ADDUCT = re.compile(rf"(?i)(.+?)[ ,]+\(?({'|'.join(_COUNTS)})({'|'.join(_ADDENDS)})\)?")
@@ -45,6 +46,11 @@ def variant(name: str, known: Callable[[str], Compound | None]) -> Compound | No
         reworded = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
         if reworded != text and (compound := known(text := reworded)):
             return compound
+
+    if found := _FREE_FORM.fullmatch(text):
+        free = known(found[1]) or variant(found[1], known)
+        # "metformin HCl free base" names two substances.
+        return free if free and "." not in free.smiles else None
 
     def parent(part: str) -> str:
         compound = known(part) or variant(part, known)

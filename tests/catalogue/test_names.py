@@ -95,6 +95,8 @@ def test_a_stereodescriptor_sets_the_only_centre(typed, same_as):
         "(S)-ephedrine",
         "S-cysteine",
         "PEG 400 monohydrate",
+        "metformin HCl free base",
+        "diclofenac sodium (free acid)",
         "ethanol Ph. Eur.",
         "Voltaren",
     ],

@@ -134,3 +134,24 @@ def test_a_smiles_given_for_a_name_stays_as_typed(workspace):
     table = read(workspace, b"solute,solvent,T,x\n[Na+].[Cl-],water,25,0.1\n").checked()
     assert table.loc[0, ["solute", "solute_smiles"]].to_list() == ["[Na+].[Cl-]", "[Cl-].[Na+]"]
     assert read(workspace, csv_bytes(table)).checked().loc[0, "solute"] == "[Na+].[Cl-]"
+
+
+def test_a_code_name_that_is_also_a_smiles_means_the_users_solute(workspace):
+    smiles = "O=C(O)c1ccc(F)c(C2CC2)c1Br"
+    rows = (
+        f"solute,SMILES,solvent,T,x\nC,{smiles},ethanol,25,0.01\nC,,acetone,25,0.02\n"
+        "c1ccccc1CCF,,water,25,0.001\n"
+    )
+    dooit_core.import_measurements(rows.encode())
+    assert dooit_core.export()["solute_smiles"].to_list()[:2] == [smiles, smiles]
+    assert dooit_core.check(b"solute,solvent,T,x\nC,water,25,0.001\n").loc[0, "solute_smiles"] == smiles
+    assert directory(workspace).resolve("C").smiles == smiles
+    assert directory(workspace).resolve("C1CCCCC1CCF").smiles == "FCCC1CCCCC1"
+    with pytest.raises(InputError, match="several structures"):
+        dooit_core.check(f"{rows}C,CCCCCCC(N)=O,water,25,0.001\n".encode())
+
+
+@pytest.mark.parametrize("solvent", ["betaine monohydrate:glycerol 1:2", "ChCl·2H2O"])
+def test_a_hydrate_does_not_hide_a_solvents_water(solvent):
+    with pytest.raises(InputError, match="water as a component"):
+        dooit_core.check(f"solute,solvent,T,x\nnaproxen,{solvent},25,0.01\n".encode())

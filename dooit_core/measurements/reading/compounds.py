@@ -48,7 +48,14 @@ class Compounds:
         outcome = self._outcome(text, "", "")
         if isinstance(outcome, InputError):
             return isinstance(outcome, UndecidedError)
-        return len(text) > 3 or not _is_structure_of(text, outcome)
+        return len(text) > 3 or not is_structure_of(text, outcome)
+
+    def may_be_code(self, text: str) -> bool:
+        """Whether the text is no known name. "C" and "N" are a lab's codes as well as SMILES."""
+        outcome = self._outcome(text, "", "")
+        if isinstance(outcome, InputError):
+            return isinstance(outcome, UnknownCompoundError)
+        return is_structure_of(text, outcome)
 
     def same(self, name: str, other: str) -> bool:
         first, second = self._outcome(name, "", ""), self._outcome(other, "", "")
@@ -63,7 +70,7 @@ class Compounds:
                 compound = self._named(answer)
                 return (
                     self.directory.listed_or_drawn(name, compound.smiles)
-                    if _is_structure_of(answer, compound)
+                    if is_structure_of(answer, compound)
                     else compound
                 )
             if smiles:
@@ -138,7 +145,7 @@ def _upper_case(smiles: str) -> str:
     return smiles.upper().replace("CL", "Cl").replace("BR", "Br")
 
 
-def _is_structure_of(text: str, compound: Compound) -> bool:
+def is_structure_of(text: str, compound: Compound) -> bool:
     try:
         return Compound.from_smiles(text).smiles == compound.smiles
     except StructureError:

@@ -9,6 +9,7 @@ from dooit_core.chemistry.catalogue import shipped_catalogue
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.kinds import is_solid
 from dooit_core.chemistry.mixtures import Mixtures
+from dooit_core.chemistry.reference import entries_by_key
 from dooit_core.chemistry.units import Basis, moles_per_amount
 from dooit_core.errors import InputError
 from dooit_core.measurements.reading.cells import plain
@@ -158,7 +159,7 @@ class Recipes:
     def _attempt(self, text: str, basis: Basis | None) -> Recipe | InputError:
         try:
             try:
-                return Recipe((self.compounds.resolve(text),))
+                return self._alone(text)
             except UnknownCompoundError:
                 if len(text) > 300:
                     raise
@@ -168,6 +169,18 @@ class Recipes:
                 return recipe
         except InputError as error:
             return error
+
+    def _alone(self, text: str) -> Recipe:
+        """A hydrate's water, kept inside one component, would escape every model and every water limit."""
+        compound = self.compounds.resolve(text)
+        is_hydrate = "." in compound.smiles and "O" in compound.smiles.split(".")
+        is_built = compound.name not in (compound.smiles, *self.compounds.directory.own_names)
+        if is_hydrate and is_built and compound.key not in entries_by_key():
+            raise InputError(
+                f"{quoted(text)} is a hydrate. In a solvent, write its water as a component, as in "
+                "'betaine:glycerol:water 1:2:1'."
+            )
+        return Recipe((compound,))
 
     def _mixture(self, text: str, basis: Basis | None) -> Recipe | None:
         if re.search(r"(?i)\b[wm] ?/ ?v\b", text):

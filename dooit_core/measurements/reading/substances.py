@@ -14,7 +14,7 @@ from dooit_core.chemistry.units import Basis
 from dooit_core.errors import InputError
 from dooit_core.measurements.reading.cells import Notation, is_blank
 from dooit_core.measurements.reading.composition import Composer, Description, Named, Share
-from dooit_core.measurements.reading.compounds import UnknownCompoundError
+from dooit_core.measurements.reading.compounds import UnknownCompoundError, is_structure_of
 from dooit_core.measurements.reading.entries import Entries, Field, repeated
 from dooit_core.measurements.reading.meanings import Meaning, Rank, Role
 from dooit_core.measurements.reading.options import Question, UndecidedError, quoted
@@ -66,15 +66,18 @@ class Substances:
         def resolve(name: str, smiles: str, cas: str) -> Compound:
             if not (name or smiles or cas):
                 raise InputError("The solute is missing. Name it, or fill it in from above (--fill-down).")
-            try:
+            if smiles or cas or not compounds.may_be_code(name):
                 return compounds.resolve(name, smiles, cas)
-            except UnknownCompoundError:
-                if len(drawn.get(name, ())) == 1 and not cas:
-                    return compounds.resolve(name, *drawn[name])
-                if name in drawn or cas or not (earlier := compounds.directory.imported(name)):
-                    raise
-                notes.append(f"Took {quoted(name)} to be {earlier.smiles}, as in an earlier import.")
-                return earlier
+            if name in drawn:
+                first, *others = (compounds.resolve(name, one) for one in sorted(drawn[name]))
+                if any(other.key != first.key for other in others):
+                    raise InputError(f"The table gives {quoted(name)} several structures. Give this row's.")
+                return first
+            earlier = compounds.directory.imported(name)
+            if earlier is None or is_structure_of(name, earlier):
+                return compounds.resolve(name)
+            notes.append(f"Took {quoted(name)} to be {earlier.smiles}, as in an earlier import.")
+            return earlier
 
         found = self._each(resolve, cells, codes)
         # A solute with no name keeps its SMILES as typed for one, beside the canonical SMILES.
