@@ -15,10 +15,7 @@ UNAIDED = {
     "built-in": "From the structure alone.",
     "cosmo-rs": "From the structure and fusion data alone.",
 }
-FAIRNESS = {
-    "shipped": "Each drug is predicted by a fit that never saw it.",
-    "imported": "A well-known drug may be in the model's public training data, which flatters these scores.",
-}
+OUT_OF_FOLD = " Each drug is predicted by a fit that never saw it."
 
 with page("Diagnostics") as workspace:
     st.caption("How far a model is from measurements that it was not given.")
@@ -46,7 +43,7 @@ with page("Diagnostics") as workspace:
         with st.spinner("Predicting every row"):
             rows = diagnostics.diagnose(workspace, model, tested_on)
         how = UNAIDED.get(model, "Rows that the study has not seen, predicted as a screen would.")
-        st.caption(f"{how} {FAIRNESS[tested_on]}" if model == "built-in" else how)
+        st.caption(how + OUT_OF_FOLD * (model == "built-in" and tested_on == "shipped"))
     else:
         rows = diagnostics.diagnose_study(Path(model), Split(tested_on))
         st.caption(f"{SPLIT_QUESTIONS[Split(tested_on)]} Each row is predicted by a model that never saw it.")

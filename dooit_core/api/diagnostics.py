@@ -71,6 +71,11 @@ def built_in_unaided(workspace: Workspace, table: pd.DataFrame) -> Prediction:
     return Prediction(**fields)
 
 
+def training_solutes(workspace: Workspace, rows: pd.DataFrame) -> list[str]:
+    """The names of the solutes in `rows` that the built-in model was trained on."""
+    return sorted(set(rows.loc[_is_training_solute(workspace, rows), "solute"]))
+
+
 def per_solute(diagnosis: pd.DataFrame) -> pd.DataFrame:
     """Each solute's scores, worst first."""
     records = {
@@ -128,7 +133,7 @@ def error_by_support(workspace: Workspace, diagnosis: pd.DataFrame) -> pd.DataFr
 
 
 def error_by_own_measurements(workspace: Workspace) -> pd.DataFrame:
-    """The built-in model's MAE on the user's solutes, given a row each from so many solvent systems.
+    """The built-in model's MAE on the user's new solutes, given a row each from so many solvent systems.
 
     Every level is scored on the same rows: those of the solute's other systems.
     """
@@ -141,8 +146,7 @@ def _error_by_own_measurements(home: Path, _revision: str) -> pd.DataFrame:
 
     workspace = Workspace(home)
     table = _rows_of(workspace, "imported")
-    shipped_keys = _identified(workspace, shipped_measurements())["skeleton"]
-    table = table[~table["skeleton"].isin(shipped_keys)].sample(frac=1.0, random_state=0)
+    table = table[~_is_training_solute(workspace, table)].sample(frac=1.0, random_state=0)
     systems = table.groupby("solute_key")["system"].nunique()
     counts = [count for count in _OWN_MEASUREMENT_COUNTS if count < systems.median()] if len(table) else []
     errors: dict[int, list[float]] = {count: [] for count in counts}
@@ -179,6 +183,14 @@ def _diagnosis(home: Path, _revision: str, model: str, stamp: object, origin: st
         result = predictor(workspace, model).predict(queries, neat)
     columns = {name: getattr(result, name) for name in _FIELDS[1:]}
     return _with_residuals(table.assign(predicted=result.log10_x, **columns)).astype({"domain": "str"})
+
+
+def _is_training_solute(workspace: Workspace, rows: pd.DataFrame) -> pd.Series:
+    from dooit_core.learning.builtin.model import load_built_in
+
+    distinct, resolve = rows.drop_duplicates("skeleton"), directory(workspace).resolve
+    solutes = map(resolve, distinct["solute"], distinct["solute_smiles"])
+    return rows["skeleton"].isin([one.skeleton for one in solutes if load_built_in().knows(one)])
 
 
 def _rows_of(workspace: Workspace, origin: str) -> pd.DataFrame:

@@ -27,6 +27,7 @@ _AXES = {
     "Solubility": ("log10_x", figures.MEASURED),
 }
 _MOST_BARS = 40
+_MOST_NAMED = 20
 _INTERNAL = r"(_key$|^(point|system|skeleton|row|tested|\w+_fold)$)"
 
 
@@ -49,6 +50,8 @@ def show_diagnosis(shown: Shown, rows: pd.DataFrame) -> None:
         )
     if (rows := rows[~failed]).empty:
         return
+    if (shown.model, shown.tested_on) == ("built-in", "imported"):
+        _name_training_solutes(shown.workspace, rows)
     scores = error_scores(rows["log10_x"], rows["predicted"])
     with st.container(horizontal=True):
         st.metric("Rows", f"{len(rows):,}")
@@ -70,6 +73,14 @@ def show_diagnosis(shown: Shown, rows: pd.DataFrame) -> None:
     }
     with open_tab(views, "diagnosis_tab") as tab:
         views[tab](shown, rows)
+
+
+def _name_training_solutes(workspace: Workspace, rows: pd.DataFrame) -> None:
+    if known := diagnostics.training_solutes(workspace, rows):
+        total, more = rows["solute"].nunique(), len(known) - _MOST_NAMED
+        which = f"{len(known):,} of these {total:,} solutes" if total > 1 else "this solute"
+        names = ", ".join(known[:_MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+        st.warning(literal(f"The model was trained on {which}, which flatters its scores: {names}."))
 
 
 def _parity(shown: Shown, rows: pd.DataFrame) -> None:
@@ -136,7 +147,8 @@ def _learning(shown: Shown, rows: pd.DataFrame) -> None:
         with right:
             st.subheader(
                 "With more of your measurements",
-                help="Each bar is scored on the same rows, in solvents that the model was not given.",
+                help="Each bar is scored on the same rows, in solvents that the model was not given. Its "
+                "training solutes are left out.",
             )
             with st.spinner("Predicting your drugs from a few of their measurements"):
                 curve = diagnostics.error_by_own_measurements(shown.workspace)
@@ -148,7 +160,8 @@ def _learning(shown: Shown, rows: pd.DataFrame) -> None:
                 )
             else:
                 st.info(
-                    "Import a drug of your own, measured in two or more solvents, to see what each one adds."
+                    "Import a drug that the model was not trained on, measured in two or more solvents, to "
+                    "see what each one adds."
                 )
 
 

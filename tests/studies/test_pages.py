@@ -46,10 +46,20 @@ def test_the_users_own_rows_are_diagnosed(workspace):
     state = {"rows-built-in": "imported", "diagnosis_tab": "Learning curves"}
     assert "Data page" in shown("diagnostics", **state).info[0].value
     rows = {"solvent_1": ["water", "ethanol", "acetone", "toluene"], "log10_x": [-5.5, -1.8, -1.2, -2.3]}
-    invented = pd.DataFrame(rows).assign(solute="naproxen", temperature_K=298.15)
-    import_measurements(workspace, read(workspace, invented, "test.csv"))
+    invented = pd.DataFrame(rows).assign(temperature_K=298.15)
+    for solute in ("(R)-ketoprofen", "paracetamol"):
+        import_measurements(workspace, read(workspace, invented.assign(solute=solute), "known.csv"))
     app = shown("diagnostics", **state)
-    assert (metric(app, "Rows"), len(app.get("plotly_chart"))) == ("4", 2)
+    assert (metric(app, "Rows"), len(app.get("plotly_chart"))) == ("8", 1)
+    assert "2 of these 2 solutes" in app.warning[0].value
+    assert "ketoprofen" in app.warning[0].value
+
+    new = invented.assign(solute="XY12", solute_smiles="O=C(O)c1ccc(F)c(C2CC2)c1Br")
+    import_measurements(workspace, read(workspace, new, "new.csv"))
+    app = shown("diagnostics", **state)
+    assert (metric(app, "Rows"), len(app.get("plotly_chart"))) == ("12", 2)
+    assert "XY12" not in app.warning[0].value
+    assert not shown("diagnostics", **state, diagnostics_solute="XY12").warning
 
 
 @pytest.mark.parametrize(("tab", "charts"), [("Search", 4), ("Descriptors", 3), ("Chosen model", 0)])

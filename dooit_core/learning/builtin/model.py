@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dooit_core.arrays import Floats, Texts
+from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.queries import Z_90, Domain, Measured, Prediction, Queries
 from dooit_core.learning.builtin.domain import verdicts
 from dooit_core.learning.builtin.posterior import Fit, Posterior
@@ -55,6 +56,10 @@ class BuiltInModel:
             deviation = (high - low) / (2 * Z_90)
             joint[np.ix_(rows, rows)] = posterior.correlation() * np.outer(deviation, deviation)
         return joint
+
+    def knows(self, solute: Compound) -> bool:
+        """Whether it, or a stereoisomer of it, was a training solute."""
+        return bool(np.char.startswith(self.fit.neat.solutes.keys, solute.skeleton).any())
 
     def posterior(self, queries: Queries, measured: Measured | None) -> Posterior:
         measured = measured or Measured(queries.take(slice(0)), np.zeros(0))
