@@ -38,7 +38,7 @@ def solvent_headings(table: pd.DataFrame) -> list[str]:
 def row_numbers(table: pd.DataFrame) -> Ints:
     """The user's rows count from 1, in the order of `dooit export`, and so do the shipped ones."""
     origins = table.get("origin", pd.Series("", index=table.index))
-    return origins.groupby(origins).cumcount().to_numpy(dtype=np.intp) + 1
+    return np.asarray(origins.groupby(origins).cumcount() + 1, dtype=np.intp)
 
 
 def mixtures_of(table: pd.DataFrame, directory: Directory | None = None) -> Mixtures:

@@ -33,7 +33,7 @@ def show_findings(workspace: Workspace) -> None:
             default="imported" if has_own else "shipped",
             format_func=_ORIGINS.__getitem__,
             required=True,
-            key="findings-origin",
+            **kept(f"findings-origin {has_own}"),  # a first import brings its own findings forward
         )
         kinds = st.multiselect(
             "Kind",

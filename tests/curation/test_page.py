@@ -15,6 +15,15 @@ def test_accept_undo_and_exclude_on_a_plot(dashboard, workspace, lab):
     dashboard.get_by_role("button", name="Undo").click()
     expect(dashboard.get_by_role("button", name="Multiply x by 10")).to_be_visible()
 
+    dashboard.get_by_role("radio", name="Shipped data").click()
+    expect(dashboard.get_by_role("button", name="Multiply x by 10")).to_be_hidden()
+    dashboard.get_by_role("link", name="Solvents").click()
+    expect(dashboard.get_by_role("tab", name="Your own")).to_be_visible()
+    dashboard.get_by_role("link", name="Curation").click()
+    expect(dashboard.get_by_role("radio", name="Shipped data")).to_be_checked(timeout=15_000)
+    dashboard.get_by_role("radio", name="Your data").click()
+    expect(dashboard.get_by_role("button", name="Multiply x by 10")).to_be_visible()
+
     point = dashboard.locator(".scatterlayer .point").first
     point.scroll_into_view_if_needed()
     point.click(force=True)
