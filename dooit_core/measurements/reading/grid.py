@@ -132,9 +132,10 @@ def _tidy(columns: list[pd.Series], lines: Ints, widths: Ints, delimiter: str) -
 
 
 def _clean(cells: pd.Series) -> pd.Series:
-    if not pc.all(pc.ascii_is_printable(pa.array(cells))).as_py():
-        cells = cells.str.normalize("NFC").str.replace(_INVISIBLE, "", regex=True)
-        cells = cells.str.replace("[\u00a0\u2009\u202f]", " ", regex=True)
+    # Often only the heading has a sign such as °, and normalising goes cell by cell.
+    if (unusual := ~np.asarray(pc.ascii_is_printable(pa.array(cells)))).any():
+        tidied = cells[unusual].str.normalize("NFC").str.replace(_INVISIBLE, "", regex=True)
+        cells = cells.mask(unusual, tidied.str.replace("[\u00a0\u2009\u202f]", " ", regex=True))
     return cells.str.strip()
 
 
@@ -152,7 +153,7 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     except csv.Error as error:
         raise InputError(
             f"Line {line} cannot be read as a table ({error}). Check its quotation marks; "
-            "the file must be CSV, TSV or XLSX."
+            "the file must be CSV, TSV or a workbook."
         ) from None
 
 
