@@ -35,14 +35,14 @@ def catalogue(workspace: Workspace) -> Catalogue:
     return _catalogue(json.dumps(given)) if given else shipped_catalogue()
 
 
-def directory(workspace: Workspace, extra: pd.DataFrame | None = None) -> Directory:
+def directory(workspace: Workspace, *extra: pd.DataFrame) -> Directory:
     """It also knows the solutes of the imports, and of `extra` measurements, by the names given there.
 
     A removed vehicle or grade keeps its name, which is all that stored measurements know it by.
     """
 
     def solutes() -> set[tuple[str, str]]:
-        return imports.imported_solutes(workspace) | imports.solutes_of([] if extra is None else [extra])
+        return imports.imported_solutes(workspace) | imports.solutes_of(extra)
 
     records = _records(workspace).values()
     return Directory((OwnComponent(**record["given"]).compound() for record in records), solutes)

@@ -66,8 +66,19 @@ class Known:
     def rows_for(self, solute: Compound, asked: Form) -> tuple[Ints, Form]:
         """The rows that answer for this solute and form, and the form that they are of."""
         rows = self.rows_of(solute)
-        form = form_to_use(asked, self.forms[rows]) if len(rows) else Form(asked.solid_form)
+        forms = self.forms[rows] if len(rows) else self.forms_of_limits(solute)
+        form = form_to_use(asked, forms) if len(forms) else Form(asked.solid_form)
         return rows[self.forms[rows] == form], form
+
+    def forms_of_limits(self, solute: Compound) -> Texts:
+        return self._limit_forms_by_key.get(solute.key, np.zeros(0, dtype=object))
+
+    @cached_property
+    def _limit_forms_by_key(self) -> dict[str, Texts]:
+        if self.limits.empty:
+            return {}
+        forms = forms_of(self.limits)
+        return {solute.key: forms[rows] for solute, rows in _rows_by_solute(self._bounds.queries)}
 
     def bounds_for(self, forms: dict[str, Form], measured: Measured) -> Bounds | None:
         """Of the solutes with these keys, each in its form, where `measured` has no number."""
@@ -88,10 +99,7 @@ class Known:
 
     def unused(self, solute: Compound, used: Ints, form: Form) -> dict[str, int]:
         """Counts the rows that a user might expect to be used, by what sets them apart."""
-        others = [*self.forms[np.setdiff1d(self.rows_of(solute), used)]]
-        if len(self.limits):
-            own = np.array([one.key == solute.key for one in self._bounds.queries.solutes])
-            others += [*forms_of(self.limits)[own[self._bounds.queries.solute_index]]]
+        others = [*self.forms[np.setdiff1d(self.rows_of(solute), used)], *self.forms_of_limits(solute)]
         counts = Counter(f"with {other}" for other in others if other != form)
         for other in self.measured.queries.solutes:
             if other.skeleton == solute.skeleton and other.key != solute.key:
@@ -156,7 +164,7 @@ def _predicted(known: Known, model: str | Path, queries: Queries, asked: Form) -
         fusion[0, rows[missing[0]]], melting[rows[missing[0]]] = solid.melting_point_K, str(solid)
         fusion[1, rows[missing[1]]] = solid.fusion_enthalpy_kJ_mol
         meant_for[rows] = valid_for(solute, form, wet[rows])
-        if form.solid_form and not len(own):
+        if form.solid_form and not len(own) and form not in known.forms_of_limits(solute):
             unmodelled[rows[missing[0]]] = (
                 f"No measurement or melting point is of the form '{form.solid_form}', so this is the value "
                 "for the usual crystal."

@@ -118,7 +118,7 @@ def rank(
 
 
 def _subject(known: Known, request: Request, model: Predictor) -> Subject:
-    solute = directory(known.workspace, known.table).resolve(request.solute)
+    solute = directory(known.workspace, known.table, known.limits).resolve(request.solute)
     if not solute.smiles:
         raise InputError(f"{solute.name} has no single structure, so it cannot be screened as a solute.")
     rows, form = known.rows_for(solute, request.form)
@@ -127,7 +127,7 @@ def _subject(known: Known, request: Request, model: Predictor) -> Subject:
     solid = known.solid(solute, form, rows, request.model)
     if request.melting_point_C is not None:
         solid = replace(solid, melting_point_K=_melting_point_K(request.melting_point_C), origin="as given")
-    elif form.solid_form and not len(rows):
+    elif form.solid_form and not len(rows) and form not in known.forms_of_limits(solute):
         raise InputError(
             f"No measurement is of the solid form '{form.solid_form}', and the model itself knows only the "
             "usual crystal. Check the spelling, add a measurement, or give that form's melting point."

@@ -17,6 +17,7 @@ from dooit_core.screening.verdicts import doubted
 
 _HALF_SOLUTE = -0.3  # log10 x
 _KEPT_TO = "Only a limit was measured here, and the prediction keeps to it."
+_CONTRADICTED = "The limits that were measured here contradict each other, so neither is used."
 _NO_NUMBER = "It was out of the assay's range here, which the model cannot use without the limit's value."
 
 
@@ -60,13 +61,15 @@ class Bounds:
         prediction = model.predict(queries, measured)
         if not len(queries):
             return prediction
+        contradicted = self._contradicted()
         values = np.array([prediction.log10_x, prediction.low, prediction.high])
-        if len((implied := self._implied(model, queries, measured)).queries):
+        implied = self._implied(model, queries, measured, ~contradicted)
+        if len(implied.queries):
             moved = model.predict(queries, _joined(measured, implied)).log10_x
             values = np.minimum(values + np.nan_to_num(moved - prediction.log10_x), 0)
 
         rows, bounds = self.matches(queries)
-        side, limit = self.side[bounds], self.limit[bounds]
+        side, limit = self.side[bounds], np.where(contradicted, np.nan, self.limit)[bounds]
         least, most = np.full(len(queries), -np.inf), np.zeros(len(queries))
         np.fmax.at(least, rows[side > 0], limit[side > 0])
         np.fmin.at(most, rows[side < 0], limit[side < 0])
@@ -76,9 +79,16 @@ class Bounds:
         doubts = np.full(len(queries), "", dtype=object)
         doubts[rows] = _NO_NUMBER
         doubts[rows[~np.isnan(limit)]] = _KEPT_TO
-        return doubted(replace(prediction, log10_x=mean, low=low, high=high), doubts, doubts == _NO_NUMBER)
+        doubts[rows[contradicted[bounds]]] = _CONTRADICTED
+        return doubted(replace(prediction, log10_x=mean, low=low, high=high), doubts, doubts != _KEPT_TO)
 
-    def _implied(self, model: Predictor, queries: Queries, measured: Measured) -> Measured:
+    def _contradicted(self) -> Bools:
+        """True for both of ">100" and "<1" in one solvent, which would leave an interval of no width."""
+        one, other = self.matches(self.queries)
+        clash = (self.side[one] > self.side[other]) & (self.limit[one] >= self.limit[other])
+        return np.isin(np.arange(len(self)), [one[clash], other[clash]])
+
+    def _implied(self, model: Predictor, queries: Queries, measured: Measured, usable: Bools) -> Measured:
         """For each broken limit, the mean of the model's normal distribution beyond it.
 
         That is μ + s·σ·φ(z) / (1 − Φ(z)), where s is the side and z = s·(limit − μ) / σ.
@@ -96,7 +106,7 @@ class Bounds:
         beyond = self.side * deviation * np.sqrt(2 / np.pi) / erfcx(z / np.sqrt(2))
         # A wide distribution would otherwise put a high lower limit's mean near or past the pure solute.
         implied = np.minimum(before.log10_x + beyond, np.maximum(self.limit, _HALF_SOLUTE))
-        return Measured(self.queries, implied).take(z > 0)
+        return Measured(self.queries, implied).take(usable & (z > 0))
 
 
 def _keys(queries: Queries) -> np.ndarray:

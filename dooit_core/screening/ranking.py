@@ -80,6 +80,15 @@ class Ranking:
             f"{', '.join(f'{one - ZERO_CELSIUS_K:.4g}' for one in temperatures)} °C. Screen there to see it."
             for name, temperatures in self.screen.vehicles_at_other_temperatures().items()
         ]
+        if bounds := self.screen.subject.bounds:
+            limited, measured = (
+                {one.name for one in part.queries.mixtures.compact().compounds if not one.smiles}
+                for part in (bounds, self.screen.subject.measured)
+            )
+            notes += [
+                f"{name} is ranked from measurements only, and has just a limit. Measure a number to see it."
+                for name in sorted(limited - measured)
+            ]
         for name in self.screen.typed:
             try:
                 row = self.screen.row_named(name)

@@ -79,3 +79,27 @@ def test_a_broken_limit_stands_in_as_the_mean_beyond_it(ranked):
     assert [*prediction.log10_x, *prediction.low, *prediction.high] == pytest.approx(
         [-3.2, -3.529, -3.2], abs=1e-3
     )
+
+
+def test_limits_that_contradict_each_other_bind_nothing():
+    before, after = screened(), screened(measurements=sheet(ethanol=">100 <1"))
+    assert after[NUMBERS].equals(before[NUMBERS])
+    assert after.loc["ethanol", "domain"] == "outside"
+    assert "contradict" in after.loc["ethanol", "domain_reason"]
+
+
+def test_a_drug_with_only_limits_is_known_by_its_code_and_its_form():
+    results = sheet(acetone="<0.5").assign(
+        solute="XY12", solute_smiles="CC(=O)Nc1ccc(OCCF)cc1", solid_form="I"
+    )
+    acetone = dooit_core.screen("XY12", measurements=results, kind="neat").set_index("name").loc["acetone"]
+    assert acetone["mg_per_mL_high"] <= 0.5001
+    query = results.drop(columns=["solubility_mg_per_mL", "solid_form"])
+    predicted = dooit_core.predict(query, measurements=results).iloc[0]
+    assert predicted["log10_x_pred"] == pytest.approx(acetone["log10_x_pred"], abs=1e-4)
+    assert "usual crystal" not in predicted["domain_reason"]
+
+
+def test_a_vehicle_with_only_a_limit_is_named():
+    [note] = rank(DRUG, measurements=sheet(**{"olive oil": ">50"})).unranked_notes()
+    assert note.startswith("olive oil")
