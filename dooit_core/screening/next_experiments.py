@@ -47,7 +47,7 @@ def experiment_sheet(ranking: Ranking, count: int = 5, batch_g: float = DEFAULT_
     screen, subject = ranking.screen, ranking.screen.subject
     measured = ranking.in_logs(screen.measured_log10_x)
     best_measured = np.max(measured, initial=-np.inf, where=ranking.filtered.passes & ~np.isnan(measured))
-    pool = _worth_considering(ranking, np.isnan(measured))
+    pool = _worth_considering(ranking, np.isnan(measured) & (screen.measured_limit == ""))
     if not len(pool):
         raise InputError("No unmeasured candidate passes the filters, so there is nothing to propose.")
 

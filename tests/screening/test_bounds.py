@@ -40,6 +40,12 @@ def test_a_screen_and_a_prediction_keep_to_an_imported_limit():
     assert predicted[NUMBERS].to_numpy() == pytest.approx(expected, abs=1e-4)
 
 
+def test_a_solvent_with_a_limit_is_not_proposed_again():
+    first = dooit_core.measure_next(DRUG, kind="neat")["experiment"].iloc[0]
+    again = dooit_core.measure_next(DRUG, kind="neat", measurements=sheet(**{first: ">0.001"}))
+    assert first not in again["experiment"].to_list()
+
+
 def test_a_broken_limit_moves_like_solvents_and_narrows_nothing():
     before, after = screened(), screened(measurements=sheet(acetone="<0.5"))
     before, after = (table.loc["2-butanone"] for table in (before, after))
