@@ -36,6 +36,10 @@ def include_rows(workspace: Workspace, row_ids: Sequence[str], reason: str) -> i
     return _record(workspace, Action(Verb.INCLUDE, list(row_ids), reason))
 
 
+def logged_actions(workspace: Workspace, numbers: Collection[int]) -> list[log.Entry]:
+    return [entry for entry in log.entries(workspace) if entry.id in numbers]
+
+
 def undo_actions(workspace: Workspace, numbers: Collection[int]) -> None:
     log.undo(workspace, numbers)
 

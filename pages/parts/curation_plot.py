@@ -16,14 +16,17 @@ _LAST_ACTION = "curation-last-action"
 
 def done(message: str, numbers: list[int]) -> None:
     """Reruns the page, which then shows the message with a way back."""
-    st.session_state[_LAST_ACTION] = (message, numbers)
+    st.session_state[_LAST_ACTION] = (message, numbers, curation.logged_actions(Workspace(), numbers))
     st.rerun()
 
 
 def show_last_action(workspace: Workspace) -> None:
     if not (last := st.session_state.get(_LAST_ACTION)):
         return
-    message, numbers = last
+    message, numbers, taken = last
+    if curation.logged_actions(workspace, numbers) != taken:  # undone elsewhere, or a backup was restored
+        forget_last_action()
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.success(message, icon=":material/check:")
         if st.button("Undo", icon=":material/undo:", key="curation-undo-last"):

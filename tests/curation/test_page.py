@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from dooit_core.api.curation import action_log, curated_measurements
+from dooit_core.api.curation import action_log, curated_measurements, undo_actions
 from dooit_core.api.measurements import import_measurements, read
 
 
@@ -33,7 +33,10 @@ def test_accept_undo_and_exclude_on_a_plot(dashboard, workspace, lab):
     assert curated_measurements(workspace)["status"].iloc[-5] == "excluded"
     assert action_log(workspace)["reason"].iloc[-1] == "cloudy"
 
+    # The offer to undo goes once its action is no longer the one in the log.
+    undo_actions(workspace, [int(action_log(workspace)["action"].iloc[-1])])
     dashboard.get_by_role("tab", name="Plots and fits").click()
+    expect(dashboard.get_by_text("Excluded 1 row.")).to_be_hidden()
     for view, shows in [
         ("Solute × DES", "DES without water"),
         ("Against temperature", "apparent enthalpy"),
