@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.accuracy.baseline import FirstModel
+from benchmarks.accuracy.measure_next import replayed
 from benchmarks.accuracy.scoring import new_solutes, new_solvents, scores
 from dooit_core.arrays import Bools
 from dooit_core.learning.builtin.encoding import component_key
@@ -41,6 +42,15 @@ def show(title: str, baseline: pd.DataFrame, model: pd.DataFrame) -> None:
         )
 
 
+def show_replay(title: str, needed: pd.DataFrame) -> None:
+    click.echo(f"\n### Measure next: {title}, {len(needed)} solutes\n")
+    click.echo("| Order | Mean measurements | More than measure next | ± SE |\n|---|--:|--:|--:|")
+    more = needed.sub(needed["Measure next"], axis=0)
+    for order in needed:
+        error = np.std(more[order], ddof=1) / np.sqrt(len(needed))
+        click.echo(f"| {order} | {needed[order].mean():.2f} | {more[order].mean():.2f} | {error:.2f} |")
+
+
 @click.command()
 @click.option(
     "--keep", type=click.Path(file_okay=False, path_type=Path), help="Save the fit that was scored."
@@ -64,6 +74,9 @@ def main(keep: Path | None) -> None:
     held = everything.rows.take(everything.rows.held_out)
     whole, known = np.full(len(held.file), FOLDS), melting.reindex(held.skeleton).to_numpy()
     show("Held-out tenth", new_solutes(held, whole, firsts, known), new_solutes(held, whole, models, known))
+
+    show_replay("cross-validation", replayed(rows, folds, models))
+    show_replay("held-out tenth", replayed(held, whole, models))
 
     mixtures = rows.measured.queries.mixtures
     show(

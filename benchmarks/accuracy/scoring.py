@@ -60,6 +60,8 @@ def new_solutes(
     told = Rows(replace(rows.measured, queries=queries), rows.file)
     parts.append(predictions(replace(melting, name="neat, melting point withheld"), rows, folds, models))
     parts.append(predictions(replace(melting, name="neat, melting point given"), told, folds, models))
+    eutectic = next(case for case in chosen if case.name == "DES")
+    parts.append(predictions(replace(eutectic, name="DES, melting point given"), told, folds, models))
     return pd.concat(parts).join(described(rows), on="row")
 
 

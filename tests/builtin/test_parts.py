@@ -12,10 +12,10 @@ from dooit_core.learning.builtin.model import load_built_in
 from dooit_core.learning.builtin.series import Lines, to_log10_x, to_log_molality
 from dooit_core.learning.builtin.structure import Structures
 from dooit_core.learning.builtin.surfaces import standardised, surface_values
-from dooit_core.learning.builtin.training.boosting import as_arrays
 from dooit_core.learning.builtin.training.cases import cases, described
-from dooit_core.learning.builtin.training.data import Rows, solute_folds
+from dooit_core.learning.builtin.training.data import FOLDS, Rows, solute_folds, tuned_apart
 from dooit_core.measurements.table import measured_of, shipped_measurements
+from dooit_core.trees import Trees
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def test_array_trees_agree_with_lightgbm():
     features = np.random.default_rng(0).normal(size=(500, 6)).round(1).astype(np.float32)
     target = features[:, 0] * features[:, 1] + features[:, 2]
     booster = lightgbm.train({"verbose": -1, "num_threads": 1}, lightgbm.Dataset(features, target), 30)
-    assert as_arrays(booster).predict(features) == pytest.approx(booster.predict(features), abs=1e-5)
+    assert Trees.of(booster).predict(features) == pytest.approx(booster.predict(features), abs=1e-5)
 
 
 def test_one_molal_in_water():
@@ -63,12 +63,20 @@ def test_the_fast_variance_is_the_diagonal_of_the_covariance(drugs):
     diagonal = np.diag(errors.covariance(fit.errors, solvents, points, points))
     assert errors.variance(fit.errors, solvents, points) == pytest.approx(diagonal, rel=1e-3)
 
+    # Single rows skip the terms of other kinds, and most of the components.
+    whole = errors.covariance(fit.errors, solvents, points, points)
+    for row in range(0, len(queries), 7):
+        alone = errors.covariance(
+            fit.errors, *errors.narrowed(solvents, points.take(slice(row, row + 1)), points)
+        )
+        assert alone[0] == pytest.approx(whole[row], abs=1e-6)
 
-def test_a_later_format_is_refused(tmp_path, monkeypatch):
+
+def test_another_format_is_refused(tmp_path, monkeypatch):
     storage.save(Scaler(np.ones(2), np.ones(2)), tmp_path / "scaler.npz")
     assert list(storage.load(Scaler, tmp_path / "scaler.npz").centre) == [1, 1]
     monkeypatch.setattr(storage, "FORMAT_VERSION", 0)
-    with pytest.raises(DooitError, match="later"):
+    with pytest.raises(DooitError, match="another version"):
         storage.load(Scaler, tmp_path / "scaler.npz")
 
 
@@ -86,6 +94,13 @@ def test_no_case_scores_what_it_was_given(drugs):
 def test_each_drug_has_a_fold_of_its_own(drugs):
     pairs = set(zip(drugs.skeleton, solute_folds(drugs), strict=True))
     assert len(pairs) == len({fold for _, fold in pairs}) == 15
+
+
+def test_no_fold_is_scored_with_what_was_tuned_on_it():
+    folds = np.arange(3 * FOLDS) % FOLDS
+    *apart, whole = tuned_apart(folds, lambda kept: set(folds[kept]))
+    assert [fold in seen for fold, seen in enumerate(apart)] == [False] * FOLDS
+    assert whole == set(range(FOLDS))
 
 
 def test_stored_surface_inputs_match_todays_physics():

@@ -72,10 +72,17 @@ def test_a_drug_is_compared_once():
         dooit_core.compare(["paracetamol", "acetaminophen"])
 
 
-def test_a_comparison_is_not_led_by_ten_blends_of_one_solvent():
-    table = compared([rank("amlodipine"), rank("caffeine")], distinct=True)
-    assert table["system"].is_unique
-    assert table["name"].head(10).str.contains("dimethyl sulfoxide").sum() <= 3
+def test_a_comparison_folds_blends_that_do_not_beat_their_solvent():
+    rankings = [rank("amlodipine"), rank("caffeine")]
+    every, distinct = (compared(rankings, distinct).set_index("name") for distinct in (False, True))
+    assert distinct["system"].is_unique
+    least = every[["amlodipine mg_per_mL", "caffeine mg_per_mL"]].min(axis=1)
+    every, distinct = (
+        table[(table["kind"] == "cosolvent") & table.index.str.contains("dimethyl sulfoxide")]
+        for table in (every, distinct)
+    )
+    assert 0 < len(distinct) < every["system"].nunique() / 3
+    assert (least[distinct.index] > 10**0.1 * least["dimethyl sulfoxide"]).all()
 
 
 def test_no_experiment_is_spent_on_a_solvent_that_may_react():

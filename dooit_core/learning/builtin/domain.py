@@ -39,7 +39,7 @@ def verdicts(fit: Fit, queries: Queries, posterior: Posterior, log10_x: Floats) 
         *_solute_findings(queries, posterior),
         *_condition_findings(queries, posterior, log10_x),
     ]
-    first, same = distinct_rows(weakest, support, *(rows for rows, _, _ in findings))
+    first, same = distinct_rows(weakest, support, *np.packbits([rows for rows, _, _ in findings], axis=0))
     worded = [
         _worded(
             [finding for finding in findings if finding[0][row]],

@@ -7,13 +7,20 @@ import numpy as np
 
 from dooit_core.arrays import Bools, Floats, Ints
 from dooit_core.chemistry.compound import Compound
-from dooit_core.learning.builtin.kernels import Scaler
+from dooit_core.learning.builtin.crystal import CrystalModel
+from dooit_core.learning.builtin.kernels import Projection, Scaler
 from dooit_core.learning.builtin.solvents import is_ionic, solvent_features
 from dooit_core.learning.builtin.structure import DESCRIPTORS, Structures
 from dooit_core.learning.builtin.surfaces import SurfaceInputs
-from dooit_core.learning.builtin.trees import Trees
 
-INPUTS = (*DESCRIPTORS, "aqueous", "melting")
+# A thousand solutes cannot support every descriptor: with all of them, errors on new solutes are larger.
+_CHOSEN = (
+    *("MolLogP", "MolWt", "MolMR", "TPSA", "NHOHCount", "NumHAcceptors", "NumRotatableBonds", "FractionCSP3"),
+    *("acid", "strong_acid", "base", "phenol", "acidic_nh", "inner_bond", "aromatic_atom", "symmetry"),
+    *("salt", "zwitterion", "metal", "water", "fragments"),
+    *(name for name in DESCRIPTORS if name.endswith("_per_atom")),
+)
+_INPUTS = (*_CHOSEN, "aqueous", "melting")
 # The few inputs that the small data sets (mixtures, error sizes) can support.
 _TRAITS = (
     "MolLogP",
@@ -30,21 +37,20 @@ SIZE_TRAIT = _TRAITS.index("MolWt")
 
 @dataclass(frozen=True, eq=False)
 class Solutes:
-    """`inputs` are standardised: `INPUTS`, then those of the surface. The melting point is an estimate."""
+    """`inputs` are standardised; trees also read the whole `surface`. The melting point is an estimate."""
 
     keys: np.ndarray
     inputs: Floats
+    surface: Floats
     fingerprints: np.ndarray
     melting_point_K: Floats
 
     def take(self, rows: Ints) -> "Solutes":
-        return Solutes(
-            self.keys[rows], self.inputs[rows], self.fingerprints[rows], self.melting_point_K[rows]
-        )
+        return Solutes(*(values[rows] for values in vars(self).values()))
 
     @property
     def traits(self) -> Floats:
-        return self.inputs[:, [INPUTS.index(name) for name in _TRAITS]]
+        return self.inputs[:, [_INPUTS.index(name) for name in _TRAITS]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,23 +66,24 @@ class Components:
 
 @dataclass(frozen=True, eq=False)
 class Encoder:
-    """Two inputs are models of the large melting-point and aqueous sets: they teach the crystal."""
-
-    aqueous: Trees
-    melting: Trees
+    crystal: CrystalModel
     magnitudes: Floats
     solute_scaler: Scaler
     solvent_scaler: Scaler
     solute_surfaces: SurfaceInputs
     solvent_surfaces: SurfaceInputs
+    summary_axes: Projection
+    surface_axes: Projection
 
     def solutes(self, compounds: Sequence[Compound]) -> Solutes:
-        structures = Structures.of([compound.smiles for compound in compounds])
-        raw = raw_inputs(structures, self.magnitudes, self.aqueous, self.melting)
-        keys = np.array([compound.key for compound in compounds])
-        inputs = self.solute_scaler(raw)
-        inputs = np.hstack([inputs, self.solute_surfaces.of(keys, inputs, compounds)])
-        return Solutes(keys, inputs, structures.fingerprints, raw[:, -1])
+        smiles = [compound.smiles for compound in compounds]
+        keys, structures = np.array([compound.key for compound in compounds]), Structures.of(smiles)
+        estimates, summaries = self.crystal.read(smiles, structures.descriptors)
+        described = self.solute_scaler(raw_inputs(structures, self.magnitudes, estimates))
+        surface = self.solute_surfaces.of(keys, described, compounds)
+        chosen = described[:, [*map(DESCRIPTORS.index, _CHOSEN), -2, -1]]
+        inputs = np.hstack([chosen, self.summary_axes(summaries), self.surface_axes(surface)])
+        return Solutes(keys, inputs, surface, structures.fingerprints, estimates[:, 1])
 
     def components(self, compounds: Sequence[Compound]) -> Components:
         """Surfaces beyond the catalogue's are estimated, since a wide search has thousands of solvents."""
@@ -90,11 +97,8 @@ class Encoder:
         )
 
 
-def raw_inputs(structures: Structures, magnitudes: Floats, aqueous: Trees, melting: Trees) -> Floats:
-    descriptors = structures.descriptors
-    return np.column_stack(
-        [np.arcsinh(descriptors / magnitudes), aqueous.predict(descriptors), melting.predict(descriptors)]
-    )
+def raw_inputs(structures: Structures, magnitudes: Floats, estimates: Floats) -> Floats:
+    return np.hstack([np.arcsinh(structures.descriptors / magnitudes), estimates])
 
 
 def component_key(compound: Compound) -> str:

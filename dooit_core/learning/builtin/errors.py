@@ -110,26 +110,44 @@ def covariance(
         scales = relevance(parameters[name], xp)
         return matern(one * scales, other * scales, xp)
 
-    mixed = both(first.mixedness * (1 - first.eutectic), second.mixedness * (1 - second.eutectic))
-    blend = alike(plain @ solvents.inputs, other_plain @ solvents.inputs, "mixture_scales")
-    overlap = xp.exp(4 * (xp.sqrt(plain + 1e-12) @ xp.sqrt(other_plain + 1e-12).mT - 1))
-    salted = both(first.eutectic, second.eutectic)
-    shape = alike(first.eutectic_inputs, second.eutectic_inputs, "eutectic_scales")
-    fine = alike(first.eutectic_inputs, second.eutectic_inputs, "eutectic_fine_scales")
-    level = (
-        factors @ other_factors.mT
-        + scaled @ (level_kernel @ other_scaled.mT)
-        + mixed * (variances[EXCESS] * blend + variances[EXCESS_FINE] * overlap)
-        + salted * (variances[EUTECTIC] + variances[EUTECTIC_SHAPE] * shape + variances[EUTECTIC_FINE] * fine)
-        + both(first.untried, second.untried) * overlap
-    )
+    def overlap() -> Array:
+        return xp.exp(4 * (xp.sqrt(plain + 1e-12) @ xp.sqrt(other_plain + 1e-12).mT - 1))
+
+    def matters(one: Array, other: Array) -> bool:
+        """A screen's rows come sorted by kind, so most batches can skip most terms."""
+        return xp is not np or bool(one.any() and other.any())
+
+    level = factors @ other_factors.mT + scaled @ (level_kernel @ other_scaled.mT)
     slope = plain @ (slope_kernel @ other_plain.mT)
-    slope += mixed * variances[SLOPE_MIXED] * blend + salted * variances[SLOPE_EUTECTIC] * shape
+    mixedness = [points.mixedness * (1 - points.eutectic) for points in (first, second)]
+    if matters(*mixedness):
+        mixed = both(*mixedness)
+        blend = mixed * alike(plain @ solvents.inputs, other_plain @ solvents.inputs, "mixture_scales")
+        level += variances[EXCESS] * blend + variances[EXCESS_FINE] * mixed * overlap()
+        slope += variances[SLOPE_MIXED] * blend
+    if matters(first.eutectic, second.eutectic):
+        salted = both(first.eutectic, second.eutectic)
+        shape = salted * alike(first.eutectic_inputs, second.eutectic_inputs, "eutectic_scales")
+        fine = alike(first.eutectic_inputs, second.eutectic_inputs, "eutectic_fine_scales")
+        level += variances[EUTECTIC_SHAPE] * shape + salted * (
+            variances[EUTECTIC] + variances[EUTECTIC_FINE] * fine
+        )
+        slope += variances[SLOPE_EUTECTIC] * shape
+    if matters(first.untried, second.untried):
+        level += both(first.untried, second.untried) * overlap()
     fading = parameters["fading"]
     return (
         both(first.level + fading * first.slope, second.level + fading * second.slope) * level
         + both(first.slope, second.slope) * slope
     )
+
+
+def narrowed(solvents: Solvents, first: Points, second: Points) -> tuple[Solvents, Points, Points]:
+    """The same, over only the components that the points hold: a batch uses few of a screen's."""
+    used = np.union1d(first.members, second.members)
+    kept = Solvents(solvents.inputs[used], solvents.embedding[used], solvents.novelty[np.ix_(used, used)])
+    first, second = (points._replace(members=used.searchsorted(points.members)) for points in (first, second))
+    return kept, first, second
 
 
 def variance(parameters: Parameters, solvents: Solvents, points: Points) -> Floats:

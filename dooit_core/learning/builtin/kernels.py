@@ -58,3 +58,20 @@ class Scaler:
 
     def __call__(self, values: Floats) -> Floats:
         return np.clip((values - self.centre) / self.spread, -5, 5)
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Many correlated columns as their first principal components, each with unit variance."""
+
+    centre: Floats
+    axes: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, count: int) -> "Projection":
+        centre = values.mean(axis=0)
+        _, lengths, axes = np.linalg.svd(values - centre, full_matrices=False)
+        return cls(centre, axes[:count].T * len(values) ** 0.5 / lengths[:count])
+
+    def __call__(self, values: Floats) -> Floats:
+        return np.clip((values - self.centre) @ self.axes, -5, 5)

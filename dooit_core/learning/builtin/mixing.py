@@ -1,8 +1,9 @@
 """From neat solvents to mixtures.
 
-An ordinary mixture is the mass-weighted mean of its ends, plus a Redlich–Kister excess for each two
-components, which vanishes at the neat ends. A mixture with a salt is a weighted mean of the solute's values
-in reference solvents, a cost for its size, and a term for the composition that all solutes share.
+An ordinary mixture is the mass-weighted mean of its ends, plus an excess for each two components, which
+vanishes at the neat ends: half Redlich–Kister terms, half preferential solvation. A mixture with a salt is a
+weighted mean of the solute's values in reference solvents, a cost for its size, and a term for the
+composition that all solutes share.
 """
 
 from dataclasses import dataclass
@@ -12,9 +13,10 @@ import numpy as np
 
 from dooit_core.arrays import Floats, Ints
 from dooit_core.learning.builtin.encoding import SIZE_TRAIT
-from dooit_core.learning.builtin.kernels import Smoother
+from dooit_core.learning.builtin.kernels import Parameters, Smoother
 from dooit_core.learning.builtin.layout import Layout
 from dooit_core.learning.builtin.neat import Ends
+from dooit_core.learning.builtin.preference import Blends, preferred_excess
 from dooit_core.learning.builtin.series import distinct_rows
 
 # Swapping the two components changes the sign of the odd Redlich–Kister term. The last is for the slope.
@@ -62,6 +64,7 @@ def cavity_inputs(layout: Layout, traits: Floats) -> Floats:
 @dataclass(frozen=True, eq=False)
 class MixingModel:
     excess: Smoother
+    preference: Parameters
     eutectic: Smoother
     blend: Floats
     cavity: Floats
@@ -89,12 +92,16 @@ class MixingModel:
             )
             first, second = places[rows, one], places[rows, other]
             distinct, same = distinct_rows(first, second)
-            inputs = excess_inputs(ends, traits, layout.components.inputs, first[distinct], second[distinct])
-            terms = self.excess.predict(inputs)[same]
-            if ends.novelty is not None:
-                terms *= _trust(terms[:, 0], ends.novelty[first], ends.novelty[second])[:, None]
+            known = ends, traits, layout.components.inputs, first[distinct], second[distinct]
+            terms = self.excess.predict(excess_inputs(*known))[same]
             basis = excess_basis(masses[rows, one], masses[rows, other])
-            total[rows] += np.column_stack([(basis * terms[:, :3]).sum(axis=1), basis[:, 0] * terms[:, 3]])
+            both = masses[rows, one] + masses[rows, other]
+            preferred = preferred_excess(self.preference, Blends.of(*known), same, masses[rows, one] / both)
+            level = ((basis * terms[:, :3]).sum(axis=1) + both**2 * preferred.mean(axis=0)) / 2
+            excess = np.column_stack([level, basis[:, 0] * terms[:, 3]])
+            if ends.novelty is not None:
+                excess *= _trust(terms[:, 0], ends.novelty[first], ends.novelty[second])[:, None]
+            total[rows] += excess
         return total
 
 

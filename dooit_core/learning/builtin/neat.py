@@ -10,12 +10,12 @@ from dooit_core.learning.builtin.encoding import Components, Solutes
 from dooit_core.learning.builtin.kernels import Array, Parameters, matern, relevance
 from dooit_core.learning.builtin.series import looked_up
 from dooit_core.learning.builtin.structure import similarity
-from dooit_core.learning.builtin.trees import Trees
+from dooit_core.trees import Trees
 
 # log10 per kelvin of melting point that the structure did not foretell; fitted to out-of-fold errors.
 MELTING_EFFECT = -0.007
 LARGEST_MELTING_SURPRISE_K = 120.0
-TREE_SHARE = 0.3
+TREE_SHARE = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,8 @@ def solvent_kernels(parameters: Parameters, first: Array, second: Array, same: A
 
 
 def tree_inputs(solutes: Solutes, components: Components, solute: Ints, component: Ints) -> Floats:
-    return np.hstack([solutes.inputs[solute], components.inputs[component]], dtype=np.float32)
+    parts = solutes.inputs[solute], solutes.surface[solute], components.inputs[component]
+    return np.hstack(parts, dtype=np.float32)
 
 
 def melting_shift(melting_point_K: Floats, estimate_K: Floats) -> Floats:
@@ -66,12 +67,16 @@ def melting_shift(melting_point_K: Floats, estimate_K: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class NeatModel:
-    """A Gaussian process over solutes × solvents, blended with trees. `weights` is zero where unmeasured."""
+    """A Gaussian process over solutes × solvents, blended with trees. `weights` is zero where unmeasured.
+
+    Solutes melt `melting_offset_K` above their estimates, on average: the large sets hold more soft solids.
+    """
 
     parameters: Parameters
     solutes: Solutes
     components: Components
     melting_point_K: Floats
+    melting_offset_K: float
     weights: Floats
     mean: float
     level_trees: Trees
@@ -81,8 +86,8 @@ class NeatModel:
         self, solutes: Solutes, melting_point_K: Floats, components: Components, solute: Ints, component: Ints
     ) -> Ends:
         inputs = tree_inputs(solutes, components, solute, component)
-        smooth = self.mean + self._smooth(solutes, components)[solute, component]
-        level = (1 - TREE_SHARE) * smooth + TREE_SHARE * self.level_trees.predict(inputs)
+        smooth = self._smooth(solutes, components)[solute, component]
+        level = self.mean + (1 - TREE_SHARE) * smooth + TREE_SHARE * self.level_trees.predict(inputs)
         level += self._shift(solutes, melting_point_K)[solute]
         # Dissolving a solid nearly always takes heat, and the data cannot say where it does not.
         return Ends(solute, component, level, np.maximum(self.slope_trees.predict(inputs), 0.05))
@@ -100,6 +105,5 @@ class NeatModel:
         trained_K = looked_up(solutes.keys, self.solutes.keys, self.melting_point_K, np.nan)
         # Where training had the solubility but no melting point, the fit already holds its effect.
         absorbed = np.isin(solutes.keys, self.solutes.keys) & np.isnan(trained_K)
-        return melting_shift(
-            np.where(np.isnan(given_K) | absorbed, trained_K, given_K), solutes.melting_point_K
-        )
+        known_K = np.where(np.isnan(given_K) | absorbed, trained_K, given_K)
+        return melting_shift(known_K, solutes.melting_point_K + self.melting_offset_K)

@@ -9,7 +9,7 @@ import numpy as np
 
 from dooit_core.errors import DooitError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 Stored = TypeVar("Stored")
 
 
@@ -22,8 +22,8 @@ def load(kind: type[Stored], path: Path) -> Stored:
     if not path.is_file():
         raise DooitError(f"The built-in model's file {path} is missing. Install DOO-IT again.")
     with np.load(path, allow_pickle=False) as arrays:
-        if arrays["format_version"] > FORMAT_VERSION:
-            raise DooitError(f"{path} was written by a later DOO-IT. Upgrade to open it.")
+        if arrays["format_version"] != FORMAT_VERSION:
+            raise DooitError(f"{path} was built by another version of DOO-IT. Install or train it again.")
         return _rebuilt(kind, arrays, "")
 
 

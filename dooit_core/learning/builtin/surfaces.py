@@ -37,8 +37,9 @@ class SurfaceInputs:
     def of(self, keys: np.ndarray, other_inputs: Floats, compounds: Sequence[Compound] = ()) -> Floats:
         """Surfaces that are not stored are computed only if the `compounds` are given."""
         values = looked_up(keys, self.keys, self.values, np.nan).astype(float)
-        for place in np.flatnonzero(np.isnan(values[:, 0])).tolist() if compounds else ():
-            values[place] = standardised(surface_values(compounds[place].smiles), self.centre, self.spread)
+        if compounds and len(new := np.flatnonzero(np.isnan(values[:, 0]))):
+            made = surfaces_of([compounds[place].smiles for place in new.tolist()])
+            values[new] = standardised(made, self.centre, self.spread)
         missing = np.isnan(values).any(axis=1)
         values[missing] = self.estimator.predict(other_inputs[missing])
         return values
@@ -46,6 +47,12 @@ class SurfaceInputs:
 
 def standardised(values: Floats, centre: Floats, spread: Floats) -> Floats:
     return np.clip(1.5 * np.arcsinh((values - centre) / spread / 1.3), -4, 4)
+
+
+def surfaces_of(structures: list[str]) -> Floats:
+    from dooit_core.physics.surfaces.library import in_threads
+
+    return np.array(in_threads(surface_values, structures))
 
 
 @lru_cache(maxsize=4096)

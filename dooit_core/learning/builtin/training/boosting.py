@@ -1,12 +1,13 @@
 """Fits LightGBM and keeps its trees as arrays."""
 
+from collections.abc import Callable
 from typing import Any
 
 import lightgbm
 import numpy as np
 
-from dooit_core.arrays import Floats
-from dooit_core.learning.builtin.trees import Trees
+from dooit_core.arrays import Floats, Ints
+from dooit_core.trees import Trees
 
 _COMMON: dict[str, Any] = {
     "verbose": -1,
@@ -14,33 +15,28 @@ _COMMON: dict[str, Any] = {
     "deterministic": True,
     "force_col_wise": True,
     "max_bin": 63,
+    "feature_fraction": 0.2,
+    "min_data_in_leaf": 10,
 }
-_COMMON |= {"feature_fraction": 0.2, "min_data_in_leaf": 10}
+_GROUP_VARIANCE_RATIO = 0.1
 
 
 def fit_trees(
     features: Floats, target: Floats, weights: Floats | None, rounds: int, **settings: Any
 ) -> Trees:
     rows = lightgbm.Dataset(features.astype(np.float32), target, weight=weights)
-    return as_arrays(lightgbm.train(_COMMON | settings, rows, rounds))
+    return Trees.of(lightgbm.train(_COMMON | settings, rows, rounds))
 
 
-def as_arrays(booster: lightgbm.Booster) -> Trees:
-    nodes = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
-    roots = np.arange(len(nodes), dtype=np.int32)
-    depths, children = [0] * len(nodes), []
-    for place, node in enumerate(nodes):  # The list grows, breadth first.
-        children.append(len(nodes) if "threshold" in node else place)
-        if "threshold" in node:
-            nodes += [node["left_child"], node["right_child"]]
-            depths += [depths[place] + 1] * 2
-    exact = np.array([node.get("threshold", np.inf) for node in nodes])
-    rounded = exact.astype(np.float32)
-    return Trees(
-        roots,
-        np.array([node.get("split_feature", 0) for node in nodes], dtype=np.int32),
-        np.where(rounded > exact, np.nextafter(rounded, np.float32(-np.inf)), rounded),
-        np.array(children, dtype=np.int32),
-        np.array([node.get("leaf_value", 0.0) for node in nodes], dtype=np.float32),
-        max(depths),
-    )
+def grouped_huber(
+    target: Floats, weights: Floats, groups: Ints, scale: float
+) -> Callable[[Floats, lightgbm.Dataset], tuple[Floats, Floats]]:
+    """A pseudo-Huber objective that forgives part of an error that a whole group shares."""
+    forgiven = _GROUP_VARIANCE_RATIO / (1 + _GROUP_VARIANCE_RATIO * np.bincount(groups, weights))
+
+    def objective(predicted: Floats, _rows: lightgbm.Dataset) -> tuple[Floats, Floats]:
+        misses = predicted - target
+        misses -= (forgiven * np.bincount(groups, weights * misses))[groups]
+        return weights * misses / np.sqrt(1 + (misses / scale) ** 2), weights
+
+    return objective

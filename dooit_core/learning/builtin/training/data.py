@@ -1,7 +1,9 @@
 """The training data: every solubility file as one set of rows, and those rows as temperature series."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,9 @@ from dooit_core.measurements.corpus import data_folder, is_held_out, read_corpus
 from dooit_core.measurements.table import joined, measured_of, shipped_measurements
 
 FOLDS = 15
+# Tuning is slow, so folds share it: each uses what was tuned without its third of the folds.
+_THIRDS = 3
+Tuned = TypeVar("Tuned")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +88,12 @@ def solute_folds(rows: Rows) -> Ints:
     kinds = pd.DataFrame({"eutectic": rows.is_eutectic, "mixed": mixed}).groupby(rows.skeleton).any()
     dealt = kinds.sample(frac=1, random_state=0).sort_values(["eutectic", "mixed"], kind="stable").index
     return np.asarray(dealt.get_indexer(pd.Index(rows.skeleton)) % FOLDS)
+
+
+def tuned_apart(folds: Ints, tune: Callable[[Bools], Tuned]) -> list[Tuned]:
+    """One result for each fold, from rows of other folds, and last one from all rows."""
+    *thirds, whole = (tune(folds % _THIRDS != third) for third in range(_THIRDS + 1))
+    return [*(thirds[fold % _THIRDS] for fold in range(FOLDS)), whole]
 
 
 def _per_solute(table: pd.DataFrame) -> pd.DataFrame:

@@ -3,64 +3,80 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from dooit_core.arrays import Floats
 from dooit_core.chemistry.catalogue import shipped_catalogue
 from dooit_core.chemistry.compound import Compound
+from dooit_core.learning.builtin.crystal import CrystalModel
 from dooit_core.learning.builtin.encoding import Encoder, component_key, raw_inputs
-from dooit_core.learning.builtin.kernels import Scaler, Smoother, matern_sum
+from dooit_core.learning.builtin.kernels import Projection, Scaler, Smoother, matern_sum
 from dooit_core.learning.builtin.solvents import solvent_features
 from dooit_core.learning.builtin.structure import Structures
-from dooit_core.learning.builtin.surfaces import INTENSIVE, SurfaceInputs, standardised, surface_values
+from dooit_core.learning.builtin.surfaces import INTENSIVE, SurfaceInputs, standardised, surfaces_of
 from dooit_core.learning.builtin.training.boosting import fit_trees
 from dooit_core.learning.builtin.training.data import Corpus
-from dooit_core.learning.builtin.trees import Trees
+from dooit_core.learning.builtin.training.fit_network import fit_networks
+
+_SUMMARY_AXES, _SURFACE_AXES = 16, 10
 
 
 def fit_encoder(corpus: Corpus) -> Encoder:
-    queries = corpus.rows.measured.queries
-    aqueous, melting = _auxiliary_models(corpus)
+    queries, crystal = corpus.rows.measured.queries, fit_crystal(corpus)
     solutes = {
         queries.solutes[index].key: queries.solutes[index] for index in np.unique(queries.solute_index)
     }
-    structures = Structures.of([solute.smiles for solute in solutes.values()])
+    smiles = [solute.smiles for solute in solutes.values()]
+    structures = Structures.of(smiles)
     magnitudes = structures.descriptors.std(axis=0) + 1e-9
-    raw = raw_inputs(structures, magnitudes, aqueous, melting)
+    estimates, summaries = crystal.read(smiles, structures.descriptors)
+    raw = raw_inputs(structures, magnitudes, estimates)
     solute_scaler = Scaler.fit(raw, rarest=5)
+    solute_surfaces = _surface_inputs(solutes, solute_scaler(raw), slice(None))
 
     measured_in = queries.mixtures.compact().compounds
     solvent_scaler = Scaler.fit(solvent_features(measured_in), rarest=1)
     solvents = {
         component_key(part): part for part in (*measured_in, *shipped_catalogue().compounds) if part.smiles
     }
+    solvent_inputs = solvent_scaler(solvent_features(list(solvents.values())))
     return Encoder(
-        aqueous,
-        melting,
+        crystal,
         magnitudes,
         solute_scaler,
         solvent_scaler,
-        _surface_inputs(solutes, solute_scaler(raw), slice(None)),
-        _surface_inputs(
-            solvents, solvent_scaler(solvent_features(list(solvents.values()))), slice(INTENSIVE)
-        ),
+        solute_surfaces,
+        _surface_inputs(solvents, solvent_inputs, slice(INTENSIVE)),
+        Projection.fit(summaries, _SUMMARY_AXES),
+        Projection.fit(solute_surfaces.values, _SURFACE_AXES),
     )
 
 
-def _auxiliary_models(corpus: Corpus) -> list[Trees]:
-    """They see no solute of the solubility files, so that they are no better there than on a new one."""
-    models = []
-    for table, leaves, huber in ((corpus.aqueous, 24, 1.2), (corpus.melting, 40, 60.0)):
-        table = table[~table["skeleton"].isin(set(corpus.rows.skeleton))]
-        descriptors = Structures.of(list(table["smiles"])).descriptors
-        settings = {"num_leaves": leaves, "max_depth": 9, "objective": "huber", "alpha": huber}
-        models.append(
-            fit_trees(descriptors, table["value"].to_numpy(), None, 900, learning_rate=0.06, **settings)
+def fit_crystal(corpus: Corpus) -> CrystalModel:
+    """It sees no solute of the solubility files, so that it is no better there than on a new one."""
+    tables = corpus.aqueous.rename(columns={"value": "aqueous"}), corpus.melting
+    table = pd.concat(tables).rename(columns={"value": "melting"}).groupby("skeleton").first()
+    table = table[~table.index.isin(set(corpus.rows.skeleton))]
+    smiles, targets = list(table["smiles"]), table[["aqueous", "melting"]].to_numpy()
+    descriptors, settings = Structures.of(smiles).descriptors, {"max_depth": 9, "objective": "huber"}
+    aqueous, melting = (
+        fit_trees(
+            descriptors[np.isfinite(target)],
+            target[np.isfinite(target)],
+            None,
+            900,
+            learning_rate=0.06,
+            num_leaves=leaves,
+            alpha=huber,
+            **settings,
         )
-    return models
+        for target, leaves, huber in zip(targets.T, (24, 40), (1.2, 60.0), strict=True)
+    )
+    return CrystalModel(aqueous, melting, fit_networks(smiles, targets))
 
 
 def _surface_inputs(compounds: Mapping[str, Compound], other_inputs: Floats, columns: slice) -> SurfaceInputs:
-    values = np.array([surface_values(compound.smiles)[columns] for compound in compounds.values()])
+    values = surfaces_of([compound.smiles for compound in compounds.values()])[:, columns]
     made = np.isfinite(values).all(axis=1)
     centre, spread = values[made].mean(axis=0), values[made].std(axis=0) + 1e-9
     values, inputs = standardised(values[made], centre, spread), other_inputs[made]

@@ -21,6 +21,7 @@ from dooit_core.learning.builtin.mixing import (
 )
 from dooit_core.learning.builtin.neat import Ends
 from dooit_core.learning.builtin.series import distinct_rows
+from dooit_core.learning.builtin.training.fit_preference import fit_preference
 from dooit_core.learning.builtin.training.optimise import gaussian_loss, tune_smoother
 from dooit_core.learning.builtin.training.prepared import Prepared
 
@@ -111,9 +112,8 @@ def fit_mixing(data: Prepared, best: Grid, kernels: MixingKernels) -> MixingMode
         np.vstack([systems.inputs, systems.swapped]),
         np.vstack([weights, weights * EXCESS_PARITY]),
     )
-    return MixingModel(
-        Smoother(kernels.excess, inputs, weights), *_fit_eutectic(data, best, kernels.eutectic)
-    )
+    excess, preference = Smoother(kernels.excess, inputs, weights), fit_preference(data, best.level)
+    return MixingModel(excess, preference, *_fit_eutectic(data, best, kernels.eutectic))
 
 
 def _robust_weights(prior: Floats, values: Floats) -> Floats:
@@ -167,13 +167,7 @@ def _eutectic_misses(blend: Floats, data: Prepared, best: Grid) -> Floats:
 def _systems(data: Prepared, best: Grid) -> _Systems:
     measured = np.isfinite(data.neat_grid(data.room_level))
     slopes = np.where(measured, data.neat_grid(data.slope), best.slope)
-    mixtures = data.layout.mixtures
-    data = data.where((mixtures.present.sum(axis=1) == 2) & (data.layout.eutectic == 0))
-    mixtures = data.layout.mixtures
-    members = mixtures.members[mixtures.present].reshape(-1, 2)
-    masses = mixtures.mass_fractions[mixtures.present].reshape(-1, 2)
-    order = np.argsort(members, axis=1)
-    members, masses = np.take_along_axis(members, order, axis=1), np.take_along_axis(masses, order, axis=1)
+    data, members, masses = data.binaries()
     first, system = distinct_rows(data.layout.solute, *members.T)
     cells = data.layout.solute[first, None], members[first]
     levels, terms, variances = best.level[cells], np.zeros((len(first), 4)), np.zeros((len(first), 4))

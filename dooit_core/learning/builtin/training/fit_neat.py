@@ -11,13 +11,16 @@ from dooit_core.learning.builtin import neat
 from dooit_core.learning.builtin.kernels import Array, Parameters
 from dooit_core.learning.builtin.neat import NeatModel
 from dooit_core.learning.builtin.structure import similarity
-from dooit_core.learning.builtin.training.boosting import fit_trees
+from dooit_core.learning.builtin.training.boosting import fit_trees, grouped_huber
 from dooit_core.learning.builtin.training.optimise import gaussian_loss, minimise, scatter
 from dooit_core.learning.builtin.training.prepared import Prepared
 
-_BATCH_SOLUTES, _BATCH_PAIRS = 330, 1500
+_BATCH_SOLUTES, _BATCH_PAIRS = 280, 1200
 _LAB_VARIANCE = 0.01
 _SURPRISING = 2.0
+# The variance of a whole solute's level that no neighbour should inherit: with a melting point, and without.
+_OWN_VARIANCE, _OWN_VARIANCE_UNMELTED = 0.05, 0.25
+_UNMELTED_WEIGHT = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +33,26 @@ class _Pairs:
     @classmethod
     def of(cls, data: Prepared) -> "_Pairs":
         solute = data.layout.solute[data.is_neat]
-        shift = neat.melting_shift(data.melting_point_K, data.solutes.melting_point_K)[solute]
+        expected_K = data.solutes.melting_point_K + _melting_offset_K(data)
+        shift = neat.melting_shift(data.melting_point_K, expected_K)[solute]
         level = data.room_level[data.is_neat] - shift
         variance = (data.lines.level_variance + data.doubt)[data.is_neat] + _LAB_VARIANCE
         return cls(solute, data.main_component[data.is_neat], level, variance)
 
 
-def tune_neat(data: Prepared, earlier: Parameters | None = None) -> Parameters:
+def _melting_offset_K(data: Prepared) -> float:
+    return float(
+        np.nanmean((data.melting_point_K - data.solutes.melting_point_K)[np.unique(data.layout.solute)])
+    )
+
+
+def tune_neat(data: Prepared) -> Parameters:
+    """A rough kernel finds the doubtful series, which then hardly weigh on the final one."""
+    rough = _tuned(data, None, 30)
+    return _tuned(_with_doubts(data, rough), rough, 70)
+
+
+def _tuned(data: Prepared, earlier: Parameters | None, steps: int) -> Parameters:
     pairs, solutes, solvents = _Pairs.of(data), data.solutes, data.layout.components.inputs
     similar, random = similarity(solutes.fingerprints, solutes.fingerprints), np.random.default_rng(0)
 
@@ -56,7 +72,7 @@ def tune_neat(data: Prepared, earlier: Parameters | None = None) -> Parameters:
             a[solute][:, solute] * b[component][:, component] for a, b in zip(left, right, strict=True)
         )
         covariance += jnp.diag(variance)
-        prior = 2 * scatter(parameters["solute_scales"]) + scatter(parameters["solvent_scales"])
+        prior = scatter(parameters["solute_scales"]) + scatter(parameters["solvent_scales"])
         return gaussian_loss(covariance, level[:, None]) * len(pairs.level) / _BATCH_PAIRS + prior
 
     variances = [
@@ -71,7 +87,7 @@ def tune_neat(data: Prepared, earlier: Parameters | None = None) -> Parameters:
         "solute_scales": np.zeros((3, solutes.inputs.shape[1])),
         "solvent_scales": np.zeros((3, solvents.shape[1])),
     }
-    return minimise(loss, earlier or start, batch, steps=100 if earlier else 50, rate=0.12)
+    return minimise(loss, earlier or start, batch, steps, rate=0.12)
 
 
 def _factor(data: Prepared, pairs: _Pairs, parameters: Parameters) -> np.ndarray:
@@ -80,6 +96,7 @@ def _factor(data: Prepared, pairs: _Pairs, parameters: Parameters) -> np.ndarray
     similar = similarity(solutes.fingerprints, solutes.fingerprints)
     left = neat.solute_kernels(parameters, solutes.inputs, solutes.inputs, similar, np.eye(len(similar)))
     right = neat.solvent_kernels(parameters, solvents, solvents, np.eye(len(solvents)))
+    left[0] += np.diag(np.where(np.isnan(data.melting_point_K), _OWN_VARIANCE_UNMELTED, _OWN_VARIANCE))
     covariance = np.diag(pairs.variance.astype(np.float32))
     for one, other in zip(left.astype(np.float32), right.astype(np.float32), strict=True):
         term = one.take(pairs.solute, axis=1)[pairs.solute]
@@ -88,7 +105,7 @@ def _factor(data: Prepared, pairs: _Pairs, parameters: Parameters) -> np.ndarray
     return cho_factor(covariance.T, overwrite_a=True, check_finite=False)[0]
 
 
-def with_doubts(data: Prepared, parameters: Parameters) -> Prepared:
+def _with_doubts(data: Prepared, parameters: Parameters) -> Prepared:
     """Adds variance to each series that the others contradict, so that a slip in a source does not spread."""
     pairs = _Pairs.of(data)
     factor = _factor(data, pairs, parameters)
@@ -100,6 +117,7 @@ def with_doubts(data: Prepared, parameters: Parameters) -> Prepared:
 
 
 def fit_neat(data: Prepared, parameters: Parameters) -> NeatModel:
+    data = _with_doubts(data, parameters)
     pairs = _Pairs.of(data)
     known_solutes, solute = np.unique(pairs.solute, return_inverse=True)
     known_components, component = np.unique(pairs.component, return_inverse=True)
@@ -111,17 +129,15 @@ def fit_neat(data: Prepared, parameters: Parameters) -> NeatModel:
     )
 
     inputs = neat.tree_inputs(solutes, components, solute, component)
-    shape = {"max_depth": 8, "feature_fraction": 0.3, "extra_trees": True, "objective": "huber"}
-    level_trees = fit_trees(
-        inputs, pairs.level, 1 / (1 + pairs.variance / 0.5), 700, learning_rate=0.05, alpha=1.0, **shape
-    )
+    shape = {"learning_rate": 0.05, "max_depth": 8, "feature_fraction": 0.35, "extra_trees": True}
+    trust = np.where(np.isnan(data.melting_point_K), _UNMELTED_WEIGHT, 1)[pairs.solute]
+    objective = grouped_huber(centred, trust / (1 + pairs.variance / 0.5), solute, scale=0.4)
+    level_trees = fit_trees(inputs, centred, None, 1000, objective=objective, **shape)
     lines = data.lines.take(np.flatnonzero(data.is_neat))
     sloped = lines.slope_variance < 0.15**2
     trust = 1 / (1 + lines.slope_variance[sloped] / 0.1**2)
     slope_trees = fit_trees(
-        inputs[sloped], lines.slope[sloped], trust, 200, learning_rate=0.05, alpha=0.2, **shape
+        inputs[sloped], lines.slope[sloped], trust, 200, objective="huber", alpha=0.2, **shape
     )
-    melting_point_K = data.melting_point_K[known_solutes]
-    return NeatModel(
-        parameters, solutes, components, melting_point_K, weights, mean, level_trees, slope_trees
-    )
+    melting = data.melting_point_K[known_solutes], _melting_offset_K(data)
+    return NeatModel(parameters, solutes, components, *melting, weights, mean, level_trees, slope_trees)

@@ -1,4 +1,4 @@
-"""Kernel parameters by maximum marginal likelihood, with gradients from JAX."""
+"""Gradient descent with JAX, and the marginal likelihood that tunes kernels."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 from jax.scipy.linalg import cho_solve
 
 from dooit_core.learning.builtin.kernels import Array, Parameters
@@ -33,19 +34,25 @@ def minimise(
     steps: int,
     rate: float,
     speeds: dict[str, float] | None = None,
+    decay: float = 0.0,
+    warm_up: int = 0,
 ) -> Parameters:
-    """Adam, with a rate that falls linearly to zero, times a parameter's entry in `speeds`."""
-    gradient = jax.jit(jax.grad(loss))
-    parameters = dict(start)
-    mean, square = ({name: np.zeros_like(value) for name, value in start.items()} for _ in range(2))
-    for step in range(1, steps + 1):
-        for name, slope in jax.device_get(gradient(parameters, *batch())).items():
-            mean[name] = 0.9 * mean[name] + 0.1 * slope
-            square[name] = 0.99 * square[name] + 0.01 * slope**2
-            move = mean[name] / (1 - 0.9**step) / (np.sqrt(square[name] / (1 - 0.99**step)) + 1e-8)
-            parameters[name] = parameters[name] - rate * (1 - step / steps) * move * (speeds or {}).get(
-                name, 1
-            )
+    """AdamW, with a rate that falls linearly to zero, times a parameter's entry in `speeds`."""
+    rates = optax.join_schedules(
+        [optax.linear_schedule(0, rate, warm_up), optax.linear_schedule(rate, 0, steps - warm_up)], [warm_up]
+    )
+    optimiser = optax.adamw(rates, b2=0.99, weight_decay=decay)
+
+    @jax.jit
+    def stepped(parameters: Parameters, state: Any, *arrays: Any) -> tuple[Parameters, Any]:
+        moves, state = optimiser.update(jax.grad(loss)(parameters, *arrays), state, parameters)
+        return {name: parameters[name] + (speeds or {}).get(name, 1) * moves[name] for name in moves}, state
+
+    parameters = {name: jnp.asarray(value, dtype=jnp.float32) for name, value in start.items()}
+    state = optimiser.init(parameters)
+    for _ in range(steps):
+        parameters, state = stepped(parameters, state, *batch())
+    parameters = {name: np.asarray(value, dtype=float) for name, value in parameters.items()}
     if not all(np.isfinite(value).all() for value in parameters.values()):
         raise FloatingPointError("The kernel fit diverged.")
     return parameters

@@ -24,22 +24,21 @@ from dooit_core.learning.builtin.posterior import Fit, expected_lines
 from dooit_core.learning.builtin.series import to_log_molality
 from dooit_core.learning.builtin.storage import save
 from dooit_core.learning.builtin.training.cases import cases
-from dooit_core.learning.builtin.training.data import FOLDS, Corpus, Rows, solute_folds
+from dooit_core.learning.builtin.training.data import FOLDS, Corpus, Rows, solute_folds, tuned_apart
 from dooit_core.learning.builtin.training.fit_encoder import fit_encoder
 from dooit_core.learning.builtin.training.fit_errors import fit_errors
 from dooit_core.learning.builtin.training.fit_mixing import Grid, MixingKernels, fit_mixing, tune_mixing
-from dooit_core.learning.builtin.training.fit_neat import fit_neat, tune_neat, with_doubts
+from dooit_core.learning.builtin.training.fit_neat import fit_neat, tune_neat
 from dooit_core.learning.builtin.training.prepared import Prepared
 from dooit_core.learning.builtin.update import observed
 from dooit_core.measurements.table import queries_of, shipped_measurements
 
 _CALIBRATION_SEEDS = (101, 102, 103)
-_ERROR_FOLDS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    """`folds[k]` is `whole` refitted without the solutes of fold k; kernel scales and widths are shared."""
+    """`folds[k]` is `whole` tuned and fitted without the solutes of fold k."""
 
     whole: Fit
     folds: list[Fit]
@@ -59,10 +58,8 @@ def train(corpus: Corpus, tell: Callable[[str], None]) -> Trained:
     encoder = fit_encoder(corpus)
     data = Prepared.of(corpus, encoder)
     tell("Fitting neat solvents")
-    kernel = tune_neat(data)
-    data = with_doubts(data, kernel)
-    kernel = tune_neat(data, kernel)
-    neats = [fit_neat(data.where(data.fold != fold), kernel) for fold in range(FOLDS + 1)]
+    kernels = tuned_apart(data.fold, lambda kept: tune_neat(data.where(kept)))
+    neats = [fit_neat(data.where(data.fold != fold), kernel) for fold, kernel in enumerate(kernels)]
     return _finish(corpus.rows, encoder, data, neats, tell)
 
 
@@ -74,8 +71,8 @@ def _finish(
     parts = [data.where(data.fold != fold) for fold in range(FOLDS + 1)]
     predicted, familiarity = _out_of_fold(data, neats)
     best = predicted.corrected(data)
-    kernels = tune_mixing(data, best)
-    mixings = [fit_mixing(part, best, kernels) for part in parts]
+    kernels = tuned_apart(data.fold, lambda kept: tune_mixing(data.where(kept), best))
+    mixings = [fit_mixing(part, best, kernel) for part, kernel in zip(parts, kernels, strict=True)]
     tell("Learning how errors go together")
     covariances = _error_models(data, predicted, best, familiarity, mixings)
     fits = [
@@ -83,9 +80,8 @@ def _finish(
         for neat, mixing, covariance, part in zip(neats, mixings, covariances, parts, strict=True)
     ]
     tell("Calibrating intervals")
-    widths = _widths(rows, fits[:FOLDS])
-    fits = [replace(fit, widths=widths) for fit in fits]
-    return Trained(fits[FOLDS], fits[:FOLDS], data, best, kernels)
+    fits = [replace(fit, widths=widths) for fit, widths in zip(fits, _widths(rows, fits), strict=True)]
+    return Trained(fits[FOLDS], fits[:FOLDS], data, best, kernels[FOLDS])
 
 
 def write(trained: Trained, rows: Rows, folder: Path) -> None:
@@ -137,24 +133,21 @@ def _error_models(
     folds, solutes, misses, variances, *fields = map(np.concatenate, zip(*parts, strict=True))
     # Out of fold, a solvent lacks the solute being predicted.
     novelty = replace(coverage, neat_support=np.maximum(coverage.neat_support - 1, 0)).novelty(components)
-    fitted = [
-        fit_errors(
-            solutes[rows],
-            Points(*fields).take(rows),
-            misses[rows],
-            variances[rows],
-            components.inputs,
-            novelty,
-        )
-        for rows in (np.flatnonzero(folds % _ERROR_FOLDS != third) for third in range(_ERROR_FOLDS + 1))
-    ]
-    return [*(fitted[fold % _ERROR_FOLDS] for fold in range(FOLDS)), fitted[-1]]
+
+    def fitted(kept: Bools) -> Parameters:
+        points = Points(*fields).take(np.flatnonzero(kept))
+        return fit_errors(solutes[kept], points, misses[kept], variances[kept], components.inputs, novelty)
+
+    return tuned_apart(folds, fitted)
 
 
-def _widths(rows: Rows, fits: list[Fit]) -> Floats:
-    """Conformal: the factors that put 90 % of out-of-fold errors inside the interval, by case."""
+def _widths(rows: Rows, fits: list[Fit]) -> list[Floats]:
+    """Conformal: the factors that put 90 % of out-of-fold errors inside the interval, by case.
+
+    One set for each fold, from the other folds' errors, and last one from all.
+    """
     folds = solute_folds(rows)
-    scores: dict[tuple[int, bool], list[Floats]] = {}
+    scores: dict[tuple[int, bool], list[tuple[int, Floats]]] = {}
     for seed in _CALIBRATION_SEEDS:
         for case in cases(rows, seed):
             if seed != _CALIBRATION_SEEDS[0] and "after" not in case.name:
@@ -166,7 +159,11 @@ def _widths(rows: Rows, fits: list[Fit]) -> Floats:
                 posterior = BuiltInModel(fits[fold]).posterior(asked.queries, given)
                 misses = to_log_molality(asked.log10_x, asked.queries.mixtures.molar_mass) - posterior.mean
                 scores.setdefault((case.kind, len(case.given) > 0), []).append(
-                    np.abs(misses) / posterior.deviation
+                    (fold, np.abs(misses) / posterior.deviation)
                 )
-    quantiles = [np.quantile(np.concatenate(scores[cell]), 0.9) for cell in sorted(scores)]
-    return np.reshape(quantiles, (3, 2)) / Z_90
+    quantiles = [
+        np.quantile(np.concatenate([found for fold, found in scores[cell] if fold != apart]), 0.9)
+        for apart in range(FOLDS + 1)
+        for cell in sorted(scores)
+    ]
+    return list(np.reshape(quantiles, (FOLDS + 1, 3, 2)) / Z_90)

@@ -86,6 +86,15 @@ class Prepared:
         grid[self.layout.solute[self.is_neat], self.main_component[self.is_neat]] = values[self.is_neat]
         return grid
 
+    def binaries(self) -> tuple["Prepared", Ints, Floats]:
+        """The mixtures of two ordinary solvents, with their components in order and mass fractions."""
+        pairs = self.where((self.layout.mixtures.present.sum(axis=1) == 2) & (self.layout.eutectic == 0))
+        mixtures = pairs.layout.mixtures
+        members = mixtures.members[mixtures.present].reshape(-1, 2)
+        masses = mixtures.mass_fractions[mixtures.present].reshape(-1, 2)
+        order = np.argsort(members, axis=1)
+        return pairs, np.take_along_axis(members, order, axis=1), np.take_along_axis(masses, order, axis=1)
+
     def coverage(self) -> Coverage:
         mixtures, eutectic = self.layout.mixtures, self.layout.eutectic > 0
 

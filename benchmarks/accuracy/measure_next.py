@@ -1,20 +1,15 @@
-"""Replays "measure next" on solutes that the model never saw, against two simpler orders.
+"""Replays "measure next" on solutes that the model never saw, against simpler orders."""
 
-python -m dooit_core.learning.builtin.training --hold-out -o FOLDER
-python -m benchmarks.measure_next FOLDER
-"""
-
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
 from dooit_core.arrays import Floats, Ints
-from dooit_core.chemistry.queries import ROOM_TEMPERATURE_K, Measured
-from dooit_core.learning.builtin.model import BuiltInModel, load_built_in
-from dooit_core.measurements.corpus import is_held_out, read_corpus
-from dooit_core.measurements.table import measured_of
+from dooit_core.chemistry.queries import Measured
+from dooit_core.learning.builtin.model import BuiltInModel
+from dooit_core.learning.builtin.training.cases import described
+from dooit_core.learning.builtin.training.data import Rows
 from dooit_core.screening.next_experiments import choose
 from dooit_core.screening.ranking import CLEARLY_BETTER
 
@@ -48,32 +43,23 @@ def good(log10_x: Floats) -> np.ndarray:
     return np.asarray(log10_x >= log10_x.max() - CLEARLY_BETTER)
 
 
-def main(folder: str) -> None:
-    model, table = load_built_in(folder), read_corpus("corpus/neat.csv")
-    table = table[
-        table["skeleton"].map(is_held_out) & ((table["temperature_K"] - ROOM_TEMPERATURE_K).abs() < 0.6)
-    ]
-    table["log10_x"] = table.groupby(["solute_smiles", "solvent_1_smiles"])["log10_x"].transform("median")
+def replayed(rows: Rows, folds: Ints, models: Sequence[BuiltInModel]) -> pd.DataFrame:
+    """Measurements needed by each order, for each solute with enough neat solvents at 25 °C."""
+    table = described(rows).assign(truth=rows.measured.log10_x)
+    table = table[table["neat"] & table["room"]]
+    medians = table.groupby(["solute", "system"])["truth"].transform("median")
     strategies = {
         "Measure next": proposed,
         "The ranking, updated": updated_ranking,
         "The first ranking": first_ranking,
     }
     lines = []
-    for _, rows in table.drop_duplicates(["solute_smiles", "solvent_1_smiles"]).groupby("solute_smiles"):
-        if len(rows) >= LEAST_SOLVENTS:
-            truth = measured_of(rows)
-            at_random = (len(rows) + 1) / (good(truth.log10_x).sum() + 1)  # the exact expectation
+    for _, own in table.drop_duplicates(["solute", "system"]).groupby("solute"):
+        if len(own) >= LEAST_SOLVENTS:
+            places = own.index.to_numpy()
+            truth = Measured(rows.measured.queries.take(places), medians[places].to_numpy())
+            model = models[folds[places[0]]]
+            at_random = (len(own) + 1) / (good(truth.log10_x).sum() + 1)  # the exact expectation
             needed = {name: measurements_needed(model, truth, one) for name, one in strategies.items()}
             lines.append(needed | {"A random order": at_random})
-    counts = pd.DataFrame(lines).astype(float)
-    print(f"{len(counts)} held-out solutes with {LEAST_SOLVENTS} or more neat solvents at 25 °C.\n")
-    print("| Order | Mean measurements | ± SE | × random |\n|---|---|---|---|")
-    for name in (*strategies, "A random order"):
-        mean, error = counts[name].mean(), np.std(counts[name], ddof=1) / np.sqrt(len(counts))
-        ratio = mean / counts["A random order"].mean()
-        print(f"| {name} | {mean:.2f} | {error:.2f} | {ratio:.2f} |")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])
+    return pd.DataFrame(lines, dtype=float)
