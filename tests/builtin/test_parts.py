@@ -11,7 +11,7 @@ from dooit_core.learning.builtin.mixing import loadings
 from dooit_core.learning.builtin.model import load_built_in
 from dooit_core.learning.builtin.series import Lines, to_log10_x, to_log_molality
 from dooit_core.learning.builtin.structure import Structures
-from dooit_core.learning.builtin.surfaces import standardised, surface_values
+from dooit_core.learning.builtin.surfaces import standardised, surfaces_of
 from dooit_core.learning.builtin.training.cases import cases, described
 from dooit_core.learning.builtin.training.data import FOLDS, Rows, solute_folds, tuned_apart
 from dooit_core.measurements.table import measured_of, shipped_measurements
@@ -103,10 +103,17 @@ def test_no_fold_is_scored_with_what_was_tuned_on_it():
     assert whole == set(range(FOLDS))
 
 
+def test_surfaces_made_side_by_side_print_nothing(capfd):
+    """A stray line would land in the CSV that `dooit predict` prints."""
+    groups = ("F", "Cl", "Br", "O", "N", "OC", "C#N", "S")
+    surfaces_of([f"NC(=O){'C' * length}c1ccc({group})cc1" for group in groups for length in range(1, 9)])
+    assert capfd.readouterr().out == ""
+
+
 def test_stored_surface_inputs_match_todays_physics():
     """Fails when surfaces or COSMO-RS parameters change: the model must then be trained again."""
     surfaces, caffeine = load_built_in().fit.encoder.solute_surfaces, "Cn1c(=O)c2c(ncn2C)n(C)c1=O"
     (stored,) = surfaces.values[surfaces.keys == inchikey(caffeine)]
-    assert standardised(surface_values(caffeine), surfaces.centre, surfaces.spread) == pytest.approx(
+    assert standardised(surfaces_of([caffeine])[0], surfaces.centre, surfaces.spread) == pytest.approx(
         stored, abs=0.05
     )

@@ -8,7 +8,7 @@ import numpy as np
 from rdkit import Chem
 
 from dooit_core.arrays import Floats
-from dooit_core.chemistry.compound import Compound
+from dooit_core.chemistry.compound import Compound, molecule
 from dooit_core.learning.builtin.kernels import Smoother
 from dooit_core.learning.builtin.series import looked_up
 from dooit_core.learning.builtin.structure import neutral_form
@@ -50,22 +50,23 @@ def standardised(values: Floats, centre: Floats, spread: Floats) -> Floats:
 
 
 def surfaces_of(structures: list[str]) -> Floats:
+    """The first `INTENSIVE` columns do not grow with the molecule. NaN where no surface can be made."""
+    # Imported here and below: a screen of a training solute needs no surface at all.
     from dooit_core.physics.surfaces.library import in_threads
 
-    return np.array(in_threads(surface_values, structures))
+    # Not in the threads: an embedding turns on RDKit's info log, and this would write to standard output.
+    neutral = [Chem.MolToSmiles(neutral_form(smiles)) for smiles in structures]
+    return np.array(in_threads(_surface_values, neutral))
 
 
 @lru_cache(maxsize=4096)
-def surface_values(smiles: str) -> Floats:
-    """The first `INTENSIVE` do not grow with the molecule. All are NaN where no surface can be made."""
-    # Imported here: a screen of a training solute needs no surface at all.
+def _surface_values(smiles: str) -> Floats:
     from dooit_core.physics.engine import Engine
     from dooit_core.physics.features import compound_features
 
-    parsed = neutral_form(smiles)
     found = np.full(_POTENTIAL.stop, np.nan)
-    if parsed.GetNumHeavyAtoms() <= _MOST_HEAVY_ATOMS:
-        found = compound_features(Engine(), [Compound.from_smiles(Chem.MolToSmiles(parsed))]).values[0]
+    if molecule(smiles).GetNumHeavyAtoms() <= _MOST_HEAVY_ATOMS:
+        found = compound_features(Engine(), [Compound.from_smiles(smiles)]).values[0]
     area = found[_AREA]
     intensive = (
         found[_MOMENTS][:3] / area,
