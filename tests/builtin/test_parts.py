@@ -2,7 +2,7 @@ import lightgbm
 import numpy as np
 import pytest
 
-from dooit_core.chemistry.compound import inchikey
+from dooit_core.chemistry.compound import Compound, inchikey
 from dooit_core.errors import DooitError
 from dooit_core.learning.builtin import errors, storage
 from dooit_core.learning.builtin.kernels import Scaler
@@ -50,6 +50,12 @@ def test_descriptors_of_paracetamol_have_not_drifted():
     structures = Structures.of(["CC(=O)Nc1ccc(O)cc1"])
     found = [structures.column(name)[0] for name in ("MolWt", "TPSA", "MolLogP", "NumHAcceptors", "phenol")]
     assert found == pytest.approx([151.165, 49.33, 1.35, 2, 1], abs=0.01)
+
+
+def test_a_deuterated_drug_is_read_as_its_parent():
+    forms = ["COc1ccc(C(=O)NCCO)cc1Br", "[2H]C([2H])([2H])Oc1ccc(C(=O)NCCO)cc1Br"]
+    plain, labelled = load_built_in().fit.encoder.solutes([Compound.from_smiles(one) for one in forms]).inputs
+    assert labelled == pytest.approx(plain, abs=1e-3)
 
 
 def test_the_fast_variance_is_the_diagonal_of_the_covariance(drugs):

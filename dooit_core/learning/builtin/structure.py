@@ -65,9 +65,17 @@ class Structures:
 
 
 def neutral_form(smiles: str) -> Chem.Mol:
-    """Moves protons only, so that `Cl.CN` and `[Cl-].C[NH3+]` read alike. No fragment is dropped."""
+    """Moves protons, so that `Cl.CN` and `[Cl-].C[NH3+]` read alike. No fragment is dropped.
+
+    Isotope labels go: they hardly change solubility, and a labelled hydrogen would read as a strange atom.
+    """
+    parsed = molecule(smiles)
     with rdBase.BlockLogs():
-        return rdMolStandardize.Uncharger().uncharge(molecule(smiles))
+        if labelled := [atom for atom in parsed.GetAtoms() if atom.GetIsotope()]:
+            for atom in labelled:
+                atom.SetIsotope(0)
+            parsed = molecule(Chem.MolToSmiles(parsed))
+        return rdMolStandardize.Uncharger().uncharge(parsed)
 
 
 def elements(smiles: str) -> set[str]:
