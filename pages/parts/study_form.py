@@ -104,7 +104,8 @@ def new_study(workspace: Workspace) -> None:
 
 def _measurements(workspace: Workspace) -> pd.DataFrame:
     st.subheader("Measurements")
-    own_kinds = studies.kinds_of(workspace, studies.study_rows(workspace, ["imported"]))
+    own = studies.study_rows(workspace, ["imported"])
+    own_kinds = studies.kinds_of(workspace, own)
     with st.container(horizontal=True, gap="large"):
         origins = _some_of("Whose", _ORIGINS, list(_ORIGINS), "study_origins")
         kinds = _some_of(
@@ -116,10 +117,9 @@ def _measurements(workspace: Workspace) -> pd.DataFrame:
     )
     table = table[table["solute"].isin(solutes)] if solutes else table
     mine = (table["origin"] == "imported").sum()
-    owned = (studies.study_rows(workspace)["origin"] == "imported").sum()
     st.caption(
-        f"{mine:,} of your {owned:,} measurements, and {len(table) - mine:,} shipped ones."
-        if owned
+        f"{mine:,} of your {len(own):,} measurements, and {len(table) - mine:,} shipped ones."
+        if len(own)
         else f"{len(table):,} shipped measurements. Add yours on the Data page."
     )
     return table
