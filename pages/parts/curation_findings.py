@@ -95,7 +95,8 @@ def _bulk_actions(workspace: Workspace, findings: api.Findings, listed: list[Fin
             key=f"accept-{workspace.revision()}",
             help="Does what each likely finding in the list proposes. It can be undone.",
         ):
-            done(f"Accepted {counted(len(likely), 'finding')}.", api.accept(workspace, findings, likely))
+            numbers = api.accept(workspace, findings, likely)
+            done(workspace, f"Accepted {counted(len(likely), 'finding')}.", numbers)
         download_csv("Findings", api.Findings(findings.table, listed).lines, "findings.csv")
 
 
@@ -120,7 +121,7 @@ def _show_finding(workspace: Workspace, data: Overview, findings: api.Findings, 
             # Keyed by the finding, so that a late click cannot land on the one that took its place.
             key = f"decide-{data.revision}-{finding.rows[0]}-{label}"
             if st.button(label, type="primary" if proposed else "secondary", key=key):
-                done(message, api.decide(workspace, findings, finding, choice))
+                done(workspace, message, api.decide(workspace, findings, finding, choice))
     view = finding_view(layout, finding, data.counts, data.melting_point)
     selectable_plot(workspace, data, view, "finding", ringed=finding.rows)
     with st.expander("The rows, and those that they were compared with"):

@@ -14,9 +14,9 @@ from pages.parts.upload_table import counted
 _LAST_ACTION = "curation-last-action"
 
 
-def done(message: str, numbers: list[int]) -> None:
+def done(workspace: Workspace, message: str, numbers: list[int]) -> None:
     """Reruns the page, which then shows the message with a way back."""
-    st.session_state[_LAST_ACTION] = (message, numbers, curation.logged_actions(Workspace(), numbers))
+    st.session_state[_LAST_ACTION] = (message, numbers, curation.logged_actions(workspace, numbers))
     st.rerun()
 
 
@@ -66,11 +66,13 @@ def selectable_plot(
         reason = st.text_input("Reason, for the audit trail", key=f"{name}-reason") or "Selected on a plot."
         if len(used) and st.button(f"Exclude {counted(len(used))}", type="primary", key=f"{name}-exclude"):
             done(
+                workspace,
                 f"Excluded {counted(len(used))}.",
                 [curation.exclude_rows(workspace, data.row_ids(used), reason)],
             )
         if len(unused) and st.button(f"Use {counted(len(unused))} again", key=f"{name}-include"):
             done(
+                workspace,
                 f"Now using {counted(len(unused))}.",
                 [curation.include_rows(workspace, data.row_ids(unused), reason)],
             )
