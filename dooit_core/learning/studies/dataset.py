@@ -119,8 +119,7 @@ def prepare(
         built_in=built_in(rows).astype(np.float32),
         **outer_folds(rows, settings),
     )
-    given = {solute.key: pd.Series(vars(engine.given_fusion(solute))).dropna() for solute in queries.solutes}
-    fusion = {key: dict(values) for key, values in given.items() if len(values)}
+    fusion = {solute.key: known for solute in queries.solutes if (known := engine.given_fusion(solute).known)}
     study.write_about(replace(description, notes=tuple(notes), fusion=fusion))
     study.write_table("rows", rows)
     study.write_table("anchors", neat if inputs.is_anchored(settings) else neat[:0])
