@@ -78,9 +78,9 @@ class Problem:
             self.queries.solute_index
         ]
         is_measured = self.table["melting_is_measured"].to_numpy()
-        *spreads, ionic = _OFFSET_SPREAD.values()
-        marks = [is_ionic, is_measured & (self.ln_activity == 0), is_measured]
-        self.offset_spread = np.select(marks, [ionic, *spreads[:2]], spreads[2])
+        marks = {"ionic": is_ionic, "liquid": is_measured & (self.ln_activity == 0), "measured": is_measured}
+        spreads = [_OFFSET_SPREAD[case] for case in marks]
+        self.offset_spread = np.select(list(marks.values()), spreads, _OFFSET_SPREAD["estimated"])
         # A liquid is compared at a low activity, where it cannot jump to full miscibility.
         dilution = np.where(self.ln_activity > -0.3, 2.0, 0.0)
         self.ln_activity, self.ln_x = self.ln_activity - dilution, self.ln_x - dilution
@@ -124,18 +124,13 @@ class Problem:
             columns.append(column)
         return np.asarray(-np.column_stack(columns) / (step * np.maximum(steepness, 0.3)[:, None]))
 
-    def without_offsets(self, values: Floats, weights: Floats, share: Floats | float = 1.0) -> Floats:
-        sums = pd.DataFrame(values.T * weights if values.ndim == 1 else values * weights[:, None]).groupby(
-            self.group
-        )
-        means = sums.transform("sum").to_numpy() / np.bincount(self.group, weights)[self.group, None]
-        return np.asarray(values - (means.T * share).T.reshape(values.shape))
-
     def whitened(self, values: Floats, weights: Floats) -> Floats:
         """Generalised least squares, with the offsets as random effects."""
         total = np.bincount(self.group, weights)[self.group]
         share = 1 - _NOISE / np.sqrt(_NOISE**2 + total * self.offset_spread**2)
-        return np.asarray((self.without_offsets(values, weights, share).T * np.sqrt(weights) / _NOISE).T)
+        sums = pd.DataFrame((values.T * weights).T).groupby(self.group).transform("sum")
+        offsets = sums.to_numpy().reshape(values.shape).T / total * share
+        return np.asarray(((values.T - offsets) * np.sqrt(weights) / _NOISE).T)
 
 
 def _activities(liquid: Matter, segments: Floats) -> Floats:
