@@ -11,7 +11,7 @@ from dooit_core.measurements.reading.grid import Grid, check_shape
 from dooit_core.measurements.reading.headings import meanings
 from dooit_core.measurements.reading.meanings import Rank, Role
 from dooit_core.measurements.reading.unit_names import basis_named, temperature_unit, unit_named
-from dooit_core.measurements.reading.value_headings import NUMBER
+from dooit_core.measurements.reading.value_headings import NUMBER, is_number
 
 _KEY_ROLES = {Role.SOLUTE, Role.SOLVENT, Role.IDENTIFIER, Role.SHARE, Role.TEMPERATURE, Role.SOLUBILITY}
 _SPANNING_ROLES = {Role.SOLUBILITY, Role.TEMPERATURE, Role.SHARE, Role.PH}
@@ -124,7 +124,7 @@ def _joined(upper: str, lower: str) -> str:
         return _with_unit(upper, lower)
     first, last = meanings(upper)[0], meanings(upper)[-1]
     is_share = last.role is Role.SHARE and last.rank < Rank.UNKNOWN and (last.slot or last.subject)
-    if (is_share and re.fullmatch(rf"{NUMBER} ?%?", lower)) or (
+    if (is_share and is_number(lower)) or (
         last.role in (Role.TEMPERATURE, Role.PH) and re.fullmatch(rf"{NUMBER} ?(?:K|°? ?C)?", plain(lower))
     ):
         return f"{upper} = {lower}"

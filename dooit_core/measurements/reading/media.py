@@ -8,8 +8,9 @@ from dooit_core.measurements.reading.compounds import Compounds
 from dooit_core.measurements.reading.entries import Entries, Field, repeated
 from dooit_core.measurements.reading.headings import meanings
 from dooit_core.measurements.reading.meanings import OTHER, Meaning, Rank, Role
+from dooit_core.measurements.reading.value_headings import PH
 
-_PH = r"(?i)[ ,(]*\bpH ?=? ?(\d+(?:[.,]\d+)?)\)?"
+_PH = rf"(?i)[ ,(]*{PH}\)?"
 _STRENGTH = r"(?:[\d.,]+ ?(?:mM|M|N) )"
 _BUFFER = (
     rf"{_STRENGTH}?(?:(?:aqueous|(?:sodium |potassium )?(?:phosphate|acetate|citrate|borate)|tris|hepes|hcl) "

@@ -26,13 +26,14 @@ from dooit_core.measurements.reading.entries import (
     rows_beside_the_data,
 )
 from dooit_core.measurements.reading.layout import Layout
-from dooit_core.measurements.reading.meanings import Column, Meaning, Rank, Role
+from dooit_core.measurements.reading.meanings import Column, Meaning, Role
 from dooit_core.measurements.reading.media import read_buffers, refuse_additives
 from dooit_core.measurements.reading.options import ReadOptions, UndecidedError, quoted
 from dooit_core.measurements.reading.reading import BadRow, Reading
 from dooit_core.measurements.reading.recipes import Recipes
 from dooit_core.measurements.reading.solubility import Solubilities
 from dooit_core.measurements.reading.substances import Solutes, Solvents, Substances, is_own_solvent
+from dooit_core.measurements.reading.value_headings import LOG10_X_COLUMN
 
 _NUMERIC_ROLES = {
     Role.SHARE,
@@ -44,7 +45,6 @@ _NUMERIC_ROLES = {
     Role.MELTING_POINT,
     Role.ENTHALPY,
 }
-_LOG10_X = Meaning(Role.SOLUBILITY, Rank.STANDARD, "log10 x")
 _SLIPPED = (
     "The row has more cells than there are headings. Put quotation marks around a name or number that "
     "holds the separator."
@@ -70,7 +70,7 @@ def read_rows(
 
     read_buffers(entries, notes)
     # The measurement table promises to carry other columns along, whatever their headings.
-    if not queries and not any(column.meaning == _LOG10_X for column in columns):
+    if not queries and not any(column.meaning == LOG10_X_COLUMN for column in columns):
         refuse_additives(entries, recipes.compounds)
     substances = Substances(entries, recipes, notation)
     solutes, solvents = substances.solutes(notes), substances.solvents(options.solvent)

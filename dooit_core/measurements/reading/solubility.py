@@ -203,9 +203,11 @@ class Solubilities:
 
     def _reading(self, named: NamedUnit, values: Floats, column: Column, notes: list[str]) -> str:
         """Whether a bare "g/100 g" is per solvent or per solution is asked where it matters much."""
+        if not named.open_ended:
+            return named.label
         told = unit_named(self.default_unit)
-        if not named.open_ended or (told and not told.open_ended and told.label in named.readings):
-            return told.label if told and named.open_ended else named.label
+        if told and not told.open_ended and told.label in named.readings:
+            return told.label
         with np.errstate(over="ignore"):
             largest = np.nanmax(named.unit.amount(values), initial=0)
         if largest > _RICH:

@@ -15,6 +15,7 @@ from dooit_core.measurements.reading.unit_names import (
 
 NUMBER = r"-?\d+(?:[.,]\d+)?"
 TEMPERATURE = rf"(?<![\w.,^-]){NUMBER} ?(?:(?:° ?|deg ?|o)?C|K|° ?F|°)(?![^\W_])"
+PH = r"\bpH ?=? ?(\d+(?:[.,]\d+)?)"
 SOLUTE = r"solute|drug(?: substance)?|api|active(?: pharmaceutical)? ingredient|wirkstoff"
 SLOT = (
     r"(?:(?:solvent|solv|component|lösungsmittel)(?: ?(?:no )?(?P<number>\d{1,2})| (?P<letter>[a-d]))?"
@@ -22,6 +23,7 @@ SLOT = (
     r"|(?P<HBA>hba|(?:hydrogen bond )?acceptor)"
     r"|(?P<HBD>hbd|(?:hydrogen bond )?donor)|(?P<DES>(?:na)?des|deep eutectic(?: solvent)?))"
 )
+LOG10_X_COLUMN = Meaning(Role.SOLUBILITY, Rank.STANDARD, "log10 x")
 
 _DEVIATION = re.compile(
     r"(?<![^\W\d_])(?:(?P<relative>rsd|cv|relative standard deviation)|s\.?d\.?|std?\.? ?dev\w*\.?|std"
@@ -89,7 +91,7 @@ def as_deviation(text: str) -> Meaning | None:
 
 def as_solubility(text: str) -> Meaning | None:
     if words_of(text) == "log10 x" and "-" not in text:
-        return Meaning(Role.SOLUBILITY, Rank.STANDARD, "log10 x")
+        return LOG10_X_COLUMN
     text = re.sub(r"(?i)± ?(?:s\.?[de]\.?m?|std\w*|u)(?!\w)|\(sd\)|\bn ?= ?\d+", " ", text)
     conditions, text = _conditions(text)
     replicate = _REPLICATE.search(text)
@@ -193,7 +195,7 @@ def _conditions(text: str) -> tuple[Conditions, str]:
         return " "
 
     value = rf"{NUMBER}(?: ?(?:%|K\b|°? ?C\b))?"
-    text = re.sub(r"(?i)\bpH ?=? ?(\d+(?:[.,]\d+)?)", lambda found: given(Role.PH, found), text)
+    text = re.sub(rf"(?i){PH}", lambda found: given(Role.PH, found), text)
     text = re.sub(rf"(?P<what>[^=|;\s][^=|;]*?) ?= ?(?P<value>{value})", stated, text)
     text = re.sub(r"\bT ?(?=\d)", " ", text)
     text = re.sub(rf"(?i)({TEMPERATURE})", lambda found: given(Role.TEMPERATURE, found), text)
