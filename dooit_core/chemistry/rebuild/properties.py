@@ -6,7 +6,7 @@ from functools import cache
 import pandas as pd
 from thermo import VolumeLiquid
 
-from dooit_core.chemistry.catalogue import FOLDER, MODEL_LABELLED, read_rows
+from dooit_core.chemistry.catalogue import FOLDER, MODEL_LABELLED, PROPERTIES, read_rows
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.queries import ROOM_TEMPERATURE_K, ZERO_CELSIUS_K
 from dooit_core.chemistry.rebuild import handbooks
@@ -26,9 +26,7 @@ def write_properties() -> None:
 def _properties(row: dict[str, str], labelled: dict[str, str]) -> dict[str, object]:
     structure = Compound.from_smiles(row["smiles"]) if row["smiles"] else None
     molar_mass = float(row["mean_molar_mass"] or (structure.molar_mass if structure else "nan"))
-    values = dict.fromkeys(
-        ("melting_point_K", "boiling_point_K", "flash_point_K", "density_g_per_mL"), Value()
-    )
+    values = dict.fromkeys(PROPERTIES, Value())
     expansion = math.nan
     if not row["mean_molar_mass"]:
         values["melting_point_K"] = handbooks.melting_point(row["cas"])
@@ -38,9 +36,8 @@ def _properties(row: dict[str, str], labelled: dict[str, str]) -> dict[str, obje
         values["flash_point_K"] = _chem21_flash_points().get(row["cas"]) or handbooks.flash_point(row["cas"])
     for name in values:
         cell = labelled.get(name.replace("_K", "_C"))
-        if (
-            cell == "unknown"
-        ):  # the tabulated value is plainly wrong, such as a boiling point given as a melting point
+        if cell == "unknown":
+            # The tabulated value is plainly wrong, such as a boiling point given as a melting point.
             values[name] = Value()
         elif cell:
             values[name] = Value(float(cell) + (ZERO_CELSIUS_K if name.endswith("_K") else 0), MODEL_LABELLED)
