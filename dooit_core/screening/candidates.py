@@ -40,7 +40,7 @@ class Candidates:
         water = mixtures.present & mixtures.is_water[mixtures.members]
         kind = kinds(mixtures, catalogue)
         des = kind == Kind.DES
-        named = mixtures.present & ~(water & des[:, None])
+        named = named_places(mixtures, kind)
         system, first_rows = _groups(np.where(named, mixtures.members, -1))
 
         names = np.array([compound.name for compound in mixtures.compounds], dtype=object)
@@ -97,6 +97,12 @@ class Candidates:
 def candidates(catalogue: Catalogue) -> Candidates:
     """Every composition that the catalogue offers; which of them are liquid depends on the temperature."""
     return Candidates.of(grid(catalogue), catalogue)
+
+
+def named_places(mixtures: Mixtures, kind: Texts) -> Bools:
+    """The places that make up the system: all but the water of a DES."""
+    water = mixtures.is_water[mixtures.members]
+    return np.asarray(mixtures.present & ~(water & (kind == Kind.DES)[:, None]))
 
 
 def _in_standard_order(mixtures: Mixtures, catalogue: Catalogue) -> Mixtures:

@@ -10,7 +10,7 @@ from dooit_core.chemistry.catalogue import Catalogue, read_rows
 from dooit_core.chemistry.kinds import Kind
 from dooit_core.chemistry.mixtures import Mixtures, normalised, padded
 from dooit_core.chemistry.queries import Measured
-from dooit_core.screening.candidates import Candidates
+from dooit_core.screening.candidates import Candidates, named_places
 
 _SAME_FRACTION = 0.015  # tables round mole fractions to two decimals
 _WIDEST_GAP = 0.25  # between measured compositions, within which no second liquid is taken to hide
@@ -90,22 +90,17 @@ def _published() -> dict[str, tuple[float, ...]]:
     return {row["system"]: tuple(float(row[column] or "nan") for column in columns) for row in rows}
 
 
-def _named_places(candidates: Candidates) -> Bools:
-    """The places that make up the system: all but the water of a DES."""
-    mixtures = candidates.mixtures
-    water = mixtures.is_water[mixtures.members]
-    return np.asarray(mixtures.present & ~(water & (candidates.kind == Kind.DES)[:, None]))
-
-
 def _dry_fractions(candidates: Candidates, width: int) -> Floats:
-    return padded(normalised(candidates.mixtures.fractions * _named_places(candidates)), width)
+    named = named_places(candidates.mixtures, candidates.kind)
+    return padded(normalised(candidates.mixtures.fractions * named), width)
 
 
 def _rows_by_system(candidates: Candidates) -> dict[tuple[str, ...], Ints]:
     """By the keys of the system's components, which hold across different sets of candidates."""
     order = np.argsort(candidates.system, kind="stable")
     starts = np.flatnonzero(np.diff(candidates.system[order], prepend=-1))
-    members = np.where(_named_places(candidates), candidates.mixtures.members, -1)[order[starts]]
+    named = named_places(candidates.mixtures, candidates.kind)
+    members = np.where(named, candidates.mixtures.members, -1)[order[starts]]
     keys = [component.compound.key for component in candidates.components]
     systems = (tuple(keys[index] for index in row if index >= 0) for row in members.tolist())
     return dict(zip(systems, np.split(order, starts[1:]), strict=False))
