@@ -74,11 +74,14 @@ class Known:
         return self._limit_forms_by_key.get(solute.key, np.zeros(0, dtype=object))
 
     @cached_property
+    def _limit_forms(self) -> Texts:
+        return forms_of(self.limits)
+
+    @cached_property
     def _limit_forms_by_key(self) -> dict[str, Texts]:
         if self.limits.empty:
             return {}
-        forms = forms_of(self.limits)
-        return {solute.key: forms[rows] for solute, rows in _rows_by_solute(self._bounds.queries)}
+        return {solute.key: self._limit_forms[rows] for solute, rows in _rows_by_solute(self._bounds.queries)}
 
     def bounds_for(self, forms: dict[str, Form], measured: Measured) -> Bounds | None:
         """Of the solutes with these keys, each in its form, where `measured` has no number."""
@@ -86,7 +89,7 @@ class Known:
             return None
         queries = self._bounds.queries
         wanted = np.array([forms.get(solute.key) for solute in queries.solutes], dtype=object)
-        rows = forms_of(self.limits) == wanted[queries.solute_index]
+        rows = self._limit_forms == wanted[queries.solute_index]
         return self._bounds.take(rows).unless_measured(measured)
 
     @cached_property
