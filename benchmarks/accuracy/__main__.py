@@ -9,11 +9,22 @@ import pandas as pd
 from benchmarks.accuracy.baseline import FirstModel
 from benchmarks.accuracy.measure_next import replayed
 from benchmarks.accuracy.scoring import new_solutes, new_solvents, scores
+from benchmarks.timing import show
 from dooit_core.arrays import Bools
 from dooit_core.learning.builtin.encoding import component_key
 from dooit_core.learning.builtin.model import BuiltInModel
 from dooit_core.learning.builtin.training.data import FOLDS, Corpus, Rows, solute_folds
 from dooit_core.learning.builtin.training.pipeline import Trained, train, write
+
+_SCORE_HEADINGS = (
+    "Case",
+    "Solutes",
+    "RMSE, first model",
+    "RMSE, built-in",
+    "Ratio",
+    "In interval, first",
+    "In interval",
+)
 
 
 def tell(message: str) -> None:
@@ -26,29 +37,23 @@ def without_solvents(trained: Trained, rows: Rows, marked: Bools) -> BuiltInMode
     return BuiltInModel(trained.refitted(~layout.mixtures.holds(np.isin(layout.components.keys, keys))))
 
 
-def show(title: str, baseline: pd.DataFrame, model: pd.DataFrame) -> None:
-    click.echo(f"\n### {title}\n")
-    click.echo(
-        "| Case | Solutes | RMSE, first model | RMSE, built-in | Ratio | In interval, first | In interval |"
-    )
-    click.echo("|---|--:|--:|--:|--:|--:|--:|")
-    first, built_in = scores(baseline), scores(model)
+def show_scores(title: str, baseline: pd.DataFrame, model: pd.DataFrame) -> None:
+    first, built_in, lines = scores(baseline), scores(model), []
     for (case, old), (_, new) in zip(first.iterrows(), built_in.iterrows(), strict=True):
-        errors = f"{old.rmse:.3f} | {new.rmse:.3f} | {new.rmse / old.rmse:.2f}"
-        click.echo(f"| {case} | {new.solutes:.0f} | {errors} | {old.inside:.2f} | {new.inside:.2f} |")
+        errors = f"{old.rmse:.3f}", f"{new.rmse:.3f}", f"{new.rmse / old.rmse:.2f}"
+        lines.append((case, f"{new.solutes:.0f}", *errors, f"{old.inside:.2f}", f"{new.inside:.2f}"))
     for case in first["spearman"].dropna().index:
-        click.echo(
-            f"| {case}, Spearman | | {first['spearman'][case]:.2f} | {built_in['spearman'][case]:.2f} | | | |"
-        )
+        ranks = f"{first['spearman'][case]:.2f}", f"{built_in['spearman'][case]:.2f}"
+        lines.append((f"{case}, Spearman", "", *ranks, "", "", ""))
+    click.echo(f"### {title}\n")
+    show(_SCORE_HEADINGS, *lines)
 
 
 def show_replay(title: str, needed: pd.DataFrame) -> None:
-    click.echo(f"\n### Measure next: {title}, {len(needed)} solutes\n")
-    click.echo("| Order | Mean measurements | More than measure next | ± SE |\n|---|--:|--:|--:|")
     more = needed.sub(needed["Measure next"], axis=0)
-    for order in needed:
-        error = np.std(more[order], ddof=1) / np.sqrt(len(needed))
-        click.echo(f"| {order} | {needed[order].mean():.2f} | {more[order].mean():.2f} | {error:.2f} |")
+    figures = pd.concat([needed.mean(), more.mean(), more.sem()], axis=1).map("{:.2f}".format)
+    click.echo(f"### Measure next: {title}, {len(needed)} solutes\n")
+    show(("Order", "Mean measurements", "More than measure next", "± SE"), *figures.itertuples())
 
 
 @click.command()
@@ -69,17 +74,21 @@ def main(keep: Path | None) -> None:
     firsts = [FirstModel(rows.measured.take(folds != fold)) for fold in range(FOLDS + 1)]
     models = [BuiltInModel(fit) for fit in (*trained.folds, trained.whole)]
     known = melting.reindex(rows.skeleton).to_numpy()
-    show("Cross-validation", new_solutes(rows, folds, firsts, known), new_solutes(rows, folds, models, known))
+    show_scores(
+        "Cross-validation", new_solutes(rows, folds, firsts, known), new_solutes(rows, folds, models, known)
+    )
 
     held = everything.rows.take(everything.rows.held_out)
     whole, known = np.full(len(held.file), FOLDS), melting.reindex(held.skeleton).to_numpy()
-    show("Held-out tenth", new_solutes(held, whole, firsts, known), new_solutes(held, whole, models, known))
+    show_scores(
+        "Held-out tenth", new_solutes(held, whole, firsts, known), new_solutes(held, whole, models, known)
+    )
 
     show_replay("cross-validation", replayed(rows, folds, models))
     show_replay("held-out tenth", replayed(held, whole, models))
 
     mixtures = rows.measured.queries.mixtures
-    show(
+    show_scores(
         "Solvents left out of training",
         new_solvents(rows, lambda marked: FirstModel(rows.measured.take(~mixtures.holds(marked)))),
         new_solvents(rows, lambda marked: without_solvents(trained, rows, marked)),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dooit_core.arrays import Bools, Floats, Ints
 from dooit_core.chemistry.queries import Predictor
-from dooit_core.learning.builtin.training.cases import EUTECTIC, NEAT, Case, cases, described
+from dooit_core.learning.builtin.training.cases import EUTECTIC, NEAT, Case, described, repeated_cases
 from dooit_core.learning.builtin.training.data import Rows
 
 SEEDS = (0, 1, 2)
@@ -20,17 +20,10 @@ _HEAVY_G_MOL = 130.0
 def predictions(case: Case, rows: Rows, folds: Ints, models: Sequence[Predictor]) -> pd.DataFrame:
     """Row i is predicted by `models[folds[i]]`."""
     parts = []
-    for fold in np.unique(folds[case.asked]):
-        asked, given = (part[folds[part] == fold] for part in (case.asked, case.given))
+    for fold, asked, given in case.by_fold(folds):
         found = models[fold].predict(rows.measured.queries.take(asked), rows.measured.take(given))
         truth = rows.measured.log10_x[asked]
-        columns = {
-            "case": case.name,
-            "row": asked,
-            "truth": truth,
-            "mean": found.log10_x,
-            "domain": found.domain,
-        }
+        columns = {"case": case.name, "row": asked, "truth": truth, "mean": found.log10_x}
         parts.append(pd.DataFrame(columns | {"inside": (found.low <= truth) & (truth <= found.high)}))
     return pd.concat(parts) if parts else pd.DataFrame()
 
@@ -39,9 +32,7 @@ def new_solutes(
     rows: Rows, folds: Ints, models: Sequence[Predictor], melting_point_K: Floats
 ) -> pd.DataFrame:
     """Every case in which the model has not seen the solute. `melting_point_K` is per row."""
-    chosen = [
-        case for seed in SEEDS for case in cases(rows, seed) if seed == SEEDS[0] or "after" in case.name
-    ]
+    chosen = repeated_cases(rows, SEEDS)
     after_three = next(case for case in chosen if case.name == "neat after 3")
     parts = [predictions(case, rows, folds, models) for case in (*chosen, *_unseen_pairs(rows))]
 

@@ -14,7 +14,6 @@ from dooit_core.learning.builtin.kernels import Array, Parameters, matern, relev
 from dooit_core.learning.builtin.layout import Layout
 from dooit_core.learning.builtin.neat import Ends
 from dooit_core.learning.builtin.series import looked_up
-from dooit_core.learning.builtin.structure import similarity
 
 # The entries of parameters["variances"].
 OWN, SMOOTH, SLOPE_SHARED, SLOPE_SMOOTH, SLOPE_OWN = range(5)
@@ -176,11 +175,6 @@ def noise(parameters: Parameters, points: Points, xp: Any = np) -> Array:
     ordinary = (1 - mixed) * variances[LAB] + mixed * variances[LAB_MIXED]
     level = (1 - points.eutectic) * ordinary + points.eutectic * variances[LAB_EUTECTIC]
     return points.level * level + (1 - points.level) * variances[SLOPE_LAB]
-
-
-def familiarity(solutes: Solutes, known: Solutes) -> Floats:
-    """The Tanimoto similarity of the nearest training solute."""
-    return similarity(solutes.fingerprints, known.fingerprints).max(axis=1)
 
 
 def pair_context(ends: Ends, solutes: Solutes, familiar: Floats, components: Components) -> Floats:

@@ -23,6 +23,18 @@ def relevance(log_scales: Array, xp: Any = np) -> Array:
     return xp.exp(log_scales) * 0.5 / log_scales.shape[-1] ** 0.5
 
 
+def swish(values: Array, xp: Any = np) -> Array:
+    return values * (1 + xp.tanh(values / 2)) / 2
+
+
+def doubts(weights: Floats, precision: Floats) -> Floats:
+    """The variance that brings each value within two deviations of what the others foretell.
+
+    `weights` are the inverse covariance times the values, and `precision` is its diagonal.
+    """
+    return np.maximum(weights**2 / precision / 4 - 1, 0) / precision
+
+
 def matern_sum(parameters: Parameters, first: Array, second: Array, xp: Any = np) -> Array:
     terms = zip(xp.exp(parameters["variances"]), relevance(parameters["scales"], xp), strict=True)
     return sum(variance * matern(first * scales, second * scales, xp) for variance, scales in terms)

@@ -84,17 +84,19 @@ class NeatModel:
 
     def predict(
         self, solutes: Solutes, melting_point_K: Floats, components: Components, solute: Ints, component: Ints
-    ) -> Ends:
+    ) -> tuple[Ends, Floats]:
+        """The ends, and each solute's familiarity: the Tanimoto similarity of the nearest training solute."""
         inputs = tree_inputs(solutes, components, solute, component)
-        smooth = self._smooth(solutes, components)[solute, component]
+        similar = similarity(solutes.fingerprints, self.solutes.fingerprints)
+        smooth = self._smooth(solutes, components, similar)[solute, component]
         level = self.mean + (1 - TREE_SHARE) * smooth + TREE_SHARE * self.level_trees.predict(inputs)
         level += self._shift(solutes, melting_point_K)[solute]
         # Dissolving a solid nearly always takes heat, and the data cannot say where it does not.
-        return Ends(solute, component, level, np.maximum(self.slope_trees.predict(inputs), 0.05))
+        slope = np.maximum(self.slope_trees.predict(inputs), 0.05)
+        return Ends(solute, component, level, slope), similar.max(axis=1)
 
-    def _smooth(self, solutes: Solutes, components: Components) -> Floats:
+    def _smooth(self, solutes: Solutes, components: Components, similar: Floats) -> Floats:
         known = self.solutes
-        similar = similarity(solutes.fingerprints, known.fingerprints)
         same = 1.0 * (solutes.keys[:, None] == known.keys)
         left = solute_kernels(self.parameters, solutes.inputs, known.inputs, similar, same)
         same = 1.0 * (self.components.keys[:, None] == components.keys)

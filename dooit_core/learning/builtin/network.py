@@ -8,7 +8,7 @@ import numpy as np
 
 from dooit_core.arrays import Floats
 from dooit_core.learning.builtin.graphs import Bins, graph_of
-from dooit_core.learning.builtin.kernels import Array, Parameters
+from dooit_core.learning.builtin.kernels import Array, Parameters, swish
 
 # The outputs, log10 x in water and the melting point in K, are learned on this scale.
 OUTPUT_CENTRE, OUTPUT_SPREAD = np.array([-4.5, 380.0]), np.array([1.6, 60.0])
@@ -33,8 +33,7 @@ def pooled(parameters: Parameters, bins: Bins, xp: Any = np) -> Array:
 
 def outputs(parameters: Parameters, summary: Array, xp: Any = np) -> Array:
     hidden = summary @ parameters["hidden"] + parameters["hidden_bias"]
-    swish = hidden * (1 + xp.tanh(hidden / 2)) / 2
-    return swish @ parameters["head"] + summary @ parameters["linear"]
+    return swish(hidden, xp) @ parameters["head"] + summary @ parameters["linear"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,12 +65,11 @@ class Posterior:
         self._fit, count = fit, len(queries)
         first, solute = distinct_rows(queries.solute_index, np.nan_to_num(queries.melting_point_K))
         self.solutes = fit.encoder.solutes([queries.solutes[index] for index in queries.solute_index[first]])
-        self.familiarity = errors.familiarity(self.solutes, fit.neat.solutes)
         whole, lines, self.conditions = _with_series(fit, self.solutes, solute, queries, measured)
         self.layout = whole.take(np.arange(count))
         self._solvents = fit.solvents(whole.components)
 
-        ends = fit.neat.predict(
+        ends, self.familiarity = fit.neat.predict(
             self.solutes, queries.melting_point_K[first], whole.components, *whole.pairs[:2]
         )
         novelty = np.maximum(np.diag(self._solvents.novelty), 0)[ends.component]

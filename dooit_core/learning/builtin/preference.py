@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dooit_core.arrays import Floats, Ints
-from dooit_core.learning.builtin.kernels import Array, Parameters
+from dooit_core.learning.builtin.kernels import Array, Parameters, swish
 from dooit_core.learning.builtin.neat import Ends
 
 _LARGEST_TERM = 3.0
@@ -45,8 +45,8 @@ def preferred_excess(
         + 0.3 * blends.traits @ parameters["traits"]
         + parameters["bias"]
     )
-    swish = hidden * (1 + xp.tanh(hidden / 2)) / 2
-    one, other = _LARGEST_TERM * xp.tanh((swish @ parameters["head"] + parameters["offset"]) / _LARGEST_TERM)
+    terms = swish(hidden, xp) @ parameters["head"] + parameters["offset"]
+    one, other = _LARGEST_TERM * xp.tanh(terms / _LARGEST_TERM)
     odd, height = (one - other)[:, blend], (one + other)[:, blend, 3]
 
     def local(log_preference: Array) -> Array:

@@ -1,5 +1,6 @@
 """The situations in which the model is calibrated and scored: which rows are given, and which asked."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,11 @@ class Case:
     kind: int
     asked: Ints
     given: Ints
+
+    def by_fold(self, folds: Ints) -> Iterator[tuple[int, Ints, Ints]]:
+        """Each fold that has asked rows, with its asked and its given rows."""
+        for fold in np.unique(folds[self.asked]).tolist():
+            yield fold, self.asked[folds[self.asked] == fold], self.given[folds[self.given] == fold]
 
 
 def described(rows: Rows) -> pd.DataFrame:
@@ -57,6 +63,11 @@ def cases(rows: Rows, seed: int = 0) -> list[Case]:
         Case("DES", EUTECTIC, _rows(table["eutectic"]), nothing),
         Case("DES after 3", EUTECTIC, np.setdiff1d(_rows(table["eutectic"]), given_des), given_des),
     ]
+
+
+def repeated_cases(rows: Rows, seeds: Sequence[int]) -> list[Case]:
+    """Every case once, and those that give randomly picked measurements once for each seed."""
+    return [case for seed in seeds for case in cases(rows, seed) if seed == seeds[0] or "after" in case.name]
 
 
 def _rows(mask: "pd.Series[bool] | Bools") -> Ints:

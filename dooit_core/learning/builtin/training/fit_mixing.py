@@ -9,7 +9,7 @@ from scipy.linalg import solve_triangular
 from scipy.optimize import least_squares
 
 from dooit_core.arrays import Floats, Ints
-from dooit_core.learning.builtin.kernels import Array, Parameters, Smoother, matern_sum
+from dooit_core.learning.builtin.kernels import Array, Parameters, Smoother, doubts, matern_sum
 from dooit_core.learning.builtin.layout import REFERENCES, Layout
 from dooit_core.learning.builtin.mixing import (
     EXCESS_PARITY,
@@ -119,8 +119,7 @@ def fit_mixing(data: Prepared, best: Grid, kernels: MixingKernels) -> MixingMode
 def _robust_weights(prior: Floats, values: Floats) -> Floats:
     """A system far from what the others foretell (often mole fractions filed as mass) counts for less."""
     precision = np.linalg.inv(prior)
-    doubt = np.maximum((precision @ values / np.diag(precision)) ** 2 / 4 - 1 / np.diag(precision), 0)
-    return np.linalg.solve(prior + np.diag(doubt), values)
+    return np.linalg.solve(prior + np.diag(doubts(precision @ values, np.diag(precision))), values)
 
 
 def _fit_eutectic(data: Prepared, best: Grid, kernel: Parameters) -> tuple[Smoother, Floats, Floats]:

@@ -8,7 +8,7 @@ from scipy.linalg import cho_factor, cho_solve, lapack
 
 from dooit_core.arrays import Floats
 from dooit_core.learning.builtin import neat
-from dooit_core.learning.builtin.kernels import Array, Parameters
+from dooit_core.learning.builtin.kernels import Array, Parameters, doubts
 from dooit_core.learning.builtin.neat import NeatModel
 from dooit_core.learning.builtin.structure import similarity
 from dooit_core.learning.builtin.training.boosting import fit_trees, grouped_huber
@@ -17,7 +17,6 @@ from dooit_core.learning.builtin.training.prepared import Prepared
 
 _BATCH_SOLUTES, _BATCH_PAIRS = 280, 1200
 _LAB_VARIANCE = 0.01
-_SURPRISING = 2.0
 # The variance of a whole solute's level that no neighbour should inherit: with a melting point, and without.
 _OWN_VARIANCE, _OWN_VARIANCE_UNMELTED = 0.05, 0.25
 _UNMELTED_WEIGHT = 0.7
@@ -36,7 +35,7 @@ class _Pairs:
         expected_K = data.solutes.melting_point_K + _melting_offset_K(data)
         shift = neat.melting_shift(data.melting_point_K, expected_K)[solute]
         level = data.room_level[data.is_neat] - shift
-        variance = (data.lines.level_variance + data.doubt)[data.is_neat] + _LAB_VARIANCE
+        variance = data.lines.level_variance[data.is_neat] + _LAB_VARIANCE
         return cls(solute, data.main_component[data.is_neat], level, variance)
 
 
@@ -48,12 +47,13 @@ def _melting_offset_K(data: Prepared) -> float:
 
 def tune_neat(data: Prepared) -> Parameters:
     """A rough kernel finds the doubtful series, which then hardly weigh on the final one."""
-    rough = _tuned(data, None, 30)
-    return _tuned(_with_doubts(data, rough), rough, 70)
+    pairs = _Pairs.of(data)
+    rough = _tuned(data, pairs, None, 30)
+    return _tuned(data, _with_doubts(data, pairs, rough), rough, 70)
 
 
-def _tuned(data: Prepared, earlier: Parameters | None, steps: int) -> Parameters:
-    pairs, solutes, solvents = _Pairs.of(data), data.solutes, data.layout.components.inputs
+def _tuned(data: Prepared, pairs: _Pairs, earlier: Parameters | None, steps: int) -> Parameters:
+    solutes, solvents = data.solutes, data.layout.components.inputs
     similar, random = similarity(solutes.fingerprints, solutes.fingerprints), np.random.default_rng(0)
 
     def batch() -> tuple[np.ndarray, ...]:
@@ -105,20 +105,16 @@ def _factor(data: Prepared, pairs: _Pairs, parameters: Parameters) -> np.ndarray
     return cho_factor(covariance.T, overwrite_a=True, check_finite=False)[0]
 
 
-def _with_doubts(data: Prepared, parameters: Parameters) -> Prepared:
+def _with_doubts(data: Prepared, pairs: _Pairs, parameters: Parameters) -> _Pairs:
     """Adds variance to each series that the others contradict, so that a slip in a source does not spread."""
-    pairs = _Pairs.of(data)
     factor = _factor(data, pairs, parameters)
     weights = cho_solve((factor, False), (pairs.level - pairs.level.mean()).astype(np.float32))
     precision = np.diag(lapack.spotri(factor, overwrite_c=True)[0])
-    doubt = np.zeros(len(data.doubt))
-    doubt[data.is_neat] = np.maximum(weights**2 / precision / _SURPRISING**2 - 1, 0) / precision
-    return replace(data, doubt=doubt)
+    return replace(pairs, variance=pairs.variance + doubts(weights, precision))
 
 
 def fit_neat(data: Prepared, parameters: Parameters) -> NeatModel:
-    data = _with_doubts(data, parameters)
-    pairs = _Pairs.of(data)
+    pairs = _with_doubts(data, _Pairs.of(data), parameters)
     known_solutes, solute = np.unique(pairs.solute, return_inverse=True)
     known_components, component = np.unique(pairs.component, return_inverse=True)
     solutes, components = data.solutes.take(known_solutes), data.layout.components.take(known_components)

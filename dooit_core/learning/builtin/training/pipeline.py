@@ -23,7 +23,7 @@ from dooit_core.learning.builtin.neat import NeatModel
 from dooit_core.learning.builtin.posterior import Fit, expected_lines
 from dooit_core.learning.builtin.series import to_log_molality
 from dooit_core.learning.builtin.storage import save
-from dooit_core.learning.builtin.training.cases import cases
+from dooit_core.learning.builtin.training.cases import repeated_cases
 from dooit_core.learning.builtin.training.data import FOLDS, Corpus, Rows, solute_folds, tuned_apart
 from dooit_core.learning.builtin.training.fit_encoder import fit_encoder
 from dooit_core.learning.builtin.training.fit_errors import fit_errors
@@ -107,9 +107,9 @@ def _out_of_fold(data: Prepared, neats: list[NeatModel]) -> tuple[Grid, Floats]:
         solute, component, _ = data.where(data.fold == fold).layout.pairs
         used, places = np.unique(solute, return_inverse=True)
         solutes = data.solutes.take(used)
-        ends = neats[fold].predict(solutes, np.full(len(used), np.nan), components, places, component)
+        unknown_K = np.full(len(used), np.nan)
+        ends, familiarity[used] = neats[fold].predict(solutes, unknown_K, components, places, component)
         grid.level[solute, component], grid.slope[solute, component] = ends.level, ends.slope
-        familiarity[used] = errors.familiarity(solutes, neats[fold].solutes)
     return grid, familiarity
 
 
@@ -148,19 +148,14 @@ def _widths(rows: Rows, fits: list[Fit]) -> list[Floats]:
     """
     folds = solute_folds(rows)
     scores: dict[tuple[int, bool], list[tuple[int, Floats]]] = {}
-    for seed in _CALIBRATION_SEEDS:
-        for case in cases(rows, seed):
-            if seed != _CALIBRATION_SEEDS[0] and "after" not in case.name:
-                continue
-            for fold in np.unique(folds[case.asked]):
-                asked, given = (
-                    rows.measured.take(part[folds[part] == fold]) for part in (case.asked, case.given)
-                )
-                posterior = BuiltInModel(fits[fold]).posterior(asked.queries, given)
-                misses = to_log_molality(asked.log10_x, asked.queries.mixtures.molar_mass) - posterior.mean
-                scores.setdefault((case.kind, len(case.given) > 0), []).append(
-                    (fold, np.abs(misses) / posterior.deviation)
-                )
+    for case in repeated_cases(rows, _CALIBRATION_SEEDS):
+        for fold, *parts in case.by_fold(folds):
+            asked, given = map(rows.measured.take, parts)
+            posterior = BuiltInModel(fits[fold]).posterior(asked.queries, given)
+            misses = to_log_molality(asked.log10_x, asked.queries.mixtures.molar_mass) - posterior.mean
+            scores.setdefault((case.kind, len(case.given) > 0), []).append(
+                (fold, np.abs(misses) / posterior.deviation)
+            )
     quantiles = [
         np.quantile(np.concatenate([found for fold, found in scores[cell] if fold != apart]), 0.9)
         for apart in range(FOLDS + 1)

@@ -35,7 +35,6 @@ class Prepared:
 
     layout: Layout
     lines: Lines
-    doubt: Floats
     fold: Ints
     solutes: Solutes
     melting_point_K: Floats
@@ -51,7 +50,6 @@ class Prepared:
         return cls(
             Layout.of(queries.solute_index[first], mixtures.take(first), encoder),
             Lines.fit(series, warmth(queries.temperature_K), values, TYPICAL_SLOPE),
-            np.zeros(len(first)),
             solute_folds(rows)[first],
             encoder.solutes(queries.solutes),
             skeletons.map(corpus.melting.set_index("skeleton")["value"]).to_numpy(),
@@ -60,7 +58,7 @@ class Prepared:
     def where(self, kept: Bools) -> "Prepared":
         rows = np.flatnonzero(kept)
         layout, lines = self.layout.take(rows), self.lines.take(rows)
-        return replace(self, layout=layout, lines=lines, doubt=self.doubt[rows], fold=self.fold[rows])
+        return replace(self, layout=layout, lines=lines, fold=self.fold[rows])
 
     @cached_property
     def is_neat(self) -> Bools:
