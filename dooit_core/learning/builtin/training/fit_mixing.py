@@ -119,7 +119,8 @@ def fit_mixing(data: Prepared, best: Grid, kernels: MixingKernels) -> MixingMode
 def _robust_weights(prior: Floats, values: Floats) -> Floats:
     """A system far from what the others foretell (often mole fractions filed as mass) counts for less."""
     precision = np.linalg.inv(prior)
-    return np.linalg.solve(prior + np.diag(doubts(precision @ values, np.diag(precision))), values)
+    doubted = prior + np.diag(doubts(precision @ values, np.diag(precision)))
+    return np.linalg.solve(doubted, values).astype(float)
 
 
 def _fit_eutectic(data: Prepared, best: Grid, kernel: Parameters) -> tuple[Smoother, Floats, Floats]:
