@@ -3,9 +3,9 @@ from pathlib import Path
 import streamlit as st
 
 from dooit_core.api import diagnostics
-from dooit_core.api.studies import finished_studies
 from dooit_core.learning.studies.folder import open_study
 from dooit_core.learning.studies.settings import SPLIT_NAMES, SPLIT_QUESTIONS, Split
+from dooit_core.workspace.studies import finished_studies
 from pages.parts.charts import study_labels
 from pages.parts.diagnosis import Shown, show_diagnosis
 from pages.parts.shell import kept, page

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from dooit_core.api.studies import finished_studies
 from dooit_core.learning.studies.folder import open_study
 from dooit_core.learning.studies.settings import Protocol
+from dooit_core.workspace.studies import finished_studies
 from pages.parts.charts import study_labels
 from pages.parts.shell import kept, literal, page
 from pages.parts.study_descriptors import show_descriptors

@@ -21,7 +21,7 @@ from dooit_core.chemistry.units import MG_PER_ML, Solutions
 from dooit_core.errors import DooitError, InputError
 from dooit_core.measurements.reading.options import ReadOptions
 from dooit_core.measurements.reading.reader import Source
-from dooit_core.measurements.table import joined, measured_of, queries_of
+from dooit_core.measurements.table import joined, largest_fraction, measured_of, queries_of
 from dooit_core.physics import descriptors
 from dooit_core.physics.engine import Engine
 from dooit_core.physics.errors import SurfaceError
@@ -240,7 +240,7 @@ def _references(workspace: Workspace, table: pd.DataFrame, condition: str) -> pd
     stored = _stored(workspace, condition)
     if "log10_x" not in table:
         return stored
-    own = table[table["log10_x"].notna() & (table.filter(regex=r"^fraction_\d+$").max(axis=1) == 1)]
+    own = table[table["log10_x"].notna() & (largest_fraction(table) == 1)]
     return joined(own, stored[~_solute_keys(stored).isin(_solute_keys(own))])
 
 

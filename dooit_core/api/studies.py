@@ -32,7 +32,7 @@ from dooit_core.learning.studies.workers import default_workers
 from dooit_core.measurements.table import joined, mixtures_of
 from dooit_core.workspace.jobs import Job, Progress
 from dooit_core.workspace.store import Workspace, timestamp
-from dooit_core.workspace.studies import Listed, listed_studies, new_folder
+from dooit_core.workspace.studies import new_folder
 
 _MANY_ROWS_FOR_NUSVR = 4000
 _BASELINE_DRIFT = 0.005  # in log10 x
@@ -185,10 +185,6 @@ def _needs_rescoring(home: Path, folder: Path, _stamp: object) -> bool:
         return False
     today = built_in_unaided(Workspace(home), sample).log10_x
     return not np.allclose(today, sample["built_in"], rtol=0, atol=_BASELINE_DRIFT)
-
-
-def finished_studies(workspace: Workspace) -> list[Listed]:
-    return [listed for listed in listed_studies(workspace) if listed.finished]
 
 
 def study_predictor(workspace: Workspace, folder: str | Path) -> Predictor:

@@ -20,6 +20,11 @@ from dooit_core.resources import ASSETS
 SHIPPED_SOURCE = "Cysewski, Jeliński, Przybyłek, Molecules 29 (2024) 4894"
 
 
+def largest_fraction(table: pd.DataFrame) -> pd.Series:
+    """1 for a neat solvent."""
+    return table.filter(regex=r"^fraction_\d+$").max(axis=1)
+
+
 def solvent_numbers(table: pd.DataFrame) -> range:
     count = 0
     while f"solvent_{count + 1}" in table:

@@ -45,6 +45,10 @@ def listed_studies(workspace: Workspace) -> list[Listed]:
     return [_listed(folder) for folder in [*own, *sorted(SHIPPED.glob("*/"))]]
 
 
+def finished_studies(workspace: Workspace) -> list[Listed]:
+    return [listed for listed in listed_studies(workspace) if listed.finished]
+
+
 @contextmanager
 def new_folder(workspace: Workspace) -> Iterator[tuple[Path, Path]]:
     """A hidden folder to fill, and the place that it takes if the block succeeds."""

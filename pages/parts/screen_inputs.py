@@ -17,7 +17,7 @@ from dooit_core.screening.ranking import Ranking
 from dooit_core.screening.screen import COLDEST_C, HOTTEST_C
 from dooit_core.screening.subject import UNIT_LABELS
 from dooit_core.workspace.store import Workspace
-from dooit_core.workspace.studies import listed_studies
+from dooit_core.workspace.studies import finished_studies
 from pages.parts.charts import study_labels
 from pages.parts.shell import kept, literal, reporting_errors
 from pages.parts.structure import show_structure
@@ -105,7 +105,7 @@ def _models(workspace: Workspace) -> dict[str, str]:
     surfaces = {
         f"{COSMO_RS}:{one}": f"COSMO-RS, {one}" for one in surface_store(workspace).origins() if one != "fast"
     }
-    studies = study_labels([listed for listed in listed_studies(workspace) if listed.finished])
+    studies = study_labels(finished_studies(workspace))
     return {BUILT_IN: "Built-in", COSMO_RS: "COSMO-RS", **surfaces, **studies}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from dooit_core.api.studies import finished_studies, needs_rescoring, rescore, resume_study
+from dooit_core.api.studies import needs_rescoring, rescore, resume_study
 from dooit_core.figures import studies as figures
 from dooit_core.learning.studies.folder import MAX_NAME_LENGTH, Study, open_study
 from dooit_core.learning.studies.report import comparison_table, score_table
@@ -13,7 +13,7 @@ from dooit_core.learning.studies.scores import comparisons
 from dooit_core.workspace import studies as stored
 from dooit_core.workspace.jobs import Job, State
 from dooit_core.workspace.store import Workspace
-from dooit_core.workspace.studies import Listed
+from dooit_core.workspace.studies import Listed, finished_studies
 from pages.parts.charts import chart, study_labels
 from pages.parts.shell import kept, literal, reporting_errors
 from pages.parts.study_help import score_table_with_download

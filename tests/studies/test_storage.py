@@ -79,7 +79,7 @@ def test_a_newer_format_is_listed_with_its_remedy(workspace, small_study):
     folder = shutil.copytree(small_study.folder, workspace.home / "studies/newer")
     (folder / "study.json").write_text(json.dumps({"format": 2}))
     assert "Upgrade DOO-IT" in own(workspace)[0].damage
-    assert all(listed.shipped for listed in studies.finished_studies(workspace))
+    assert all(listed.shipped for listed in stored.finished_studies(workspace))
 
 
 def test_adopting_a_trial_tests_it_in_a_copy(workspace, small_study):

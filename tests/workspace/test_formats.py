@@ -6,11 +6,12 @@ import pandas as pd
 import pytest
 
 import dooit_core
-from dooit_core.api import catalogue, curation, measurements, molecules, studies
+from dooit_core.api import catalogue, curation, measurements, molecules
 from dooit_core.physics.surfaces.surface import Origin
 from dooit_core.resources import ASSETS
 from dooit_core.workspace.backup import restore
 from dooit_core.workspace.migrations import FORMAT_VERSION
+from dooit_core.workspace.studies import finished_studies
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
@@ -34,7 +35,7 @@ def test_a_stored_workspace_opens_whole(version, home):
         43, abs=3
     )
 
-    study = studies.finished_studies(workspace)[0]
+    study = finished_studies(workspace)[0]
     assert study.name == "Theobromine in DES"
     query = pd.DataFrame({"solute": ["theobromine"], "solvent": "ChCl:glycerol 1:1", "temperature_C": 25})
     shipped = dooit_core.predict(query)["log10_x_pred"].item()  # the built-in model has this very measurement

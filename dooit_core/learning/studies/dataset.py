@@ -16,7 +16,7 @@ from dooit_core.learning.studies.identity import identities, labels
 from dooit_core.learning.studies.regressors import NUSVR_ROW_LIMIT
 from dooit_core.learning.studies.settings import Protocol, Settings
 from dooit_core.learning.studies.splits import OUTER_FOLDS, outer_folds
-from dooit_core.measurements.table import measured_of, queries_of
+from dooit_core.measurements.table import largest_fraction, measured_of, queries_of
 
 LEAST_POINTS = 40
 MOST_ROWS = 200_000
@@ -131,7 +131,7 @@ def _anchor_rows(measurements: pd.DataFrame, rows: pd.DataFrame, directory: Dire
 
     In each solvent they are those at the solute's usual pH or, if there are none, those that state no pH.
     """
-    is_neat = measurements.filter(regex=r"^fraction_\d+$").max(axis=1) == 1
+    is_neat = largest_fraction(measurements) == 1
     neat = measurements[is_neat & measurements["log10_x"].notna() & (measurements["suspect"] == "")]
     if len(neat):
         found = identities(queries_of(neat, directory)).set_axis(neat.index)

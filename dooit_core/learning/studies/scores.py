@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from dooit_core.arrays import Floats
 from dooit_core.learning.studies.folder import Study
 from dooit_core.learning.studies.settings import Split
+from dooit_core.measurements.table import largest_fraction
 
 BASELINES = {
     "cosmo_rs": "COSMO-RS",
@@ -71,7 +72,7 @@ def split_scores(study: Study) -> pd.DataFrame:
             records[split] = {
                 "rows": len(tested),
                 **error_scores(tested["log10_x"], tested["predicted"]),
-                "mixture_mae": errors[tested.filter(regex=r"^fraction_\d+$").max(axis=1) < 1].mean(),
+                "mixture_mae": errors[largest_fraction(tested) < 1].mean(),
             }
     return pd.DataFrame.from_dict(records, orient="index")
 
