@@ -13,12 +13,13 @@ import pandas as pd
 from dooit_core.api.catalogue import catalogue, directory
 from dooit_core.api.curation import usable_measurements
 from dooit_core.api.measurements import read
-from dooit_core.arrays import Floats, Texts
+from dooit_core.arrays import Floats
 from dooit_core.chemistry.compound import Compound, inchikey
 from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.chemistry.queries import Queries
 from dooit_core.chemistry.units import MG_PER_ML, Solutions
 from dooit_core.errors import DooitError, InputError
+from dooit_core.measurements.forms import Form, forms_of
 from dooit_core.measurements.reading.options import ReadOptions
 from dooit_core.measurements.reading.reader import Source
 from dooit_core.measurements.table import joined, largest_fraction, measured_of, queries_of
@@ -90,10 +91,10 @@ def describe(
     table, failures, names = reading.checked(), reading.failures.copy(), directory(workspace)
     values = np.full((len(table), len(columns)), np.nan)
     is_anchored, readable = descriptors.REFSOL in columns, failures == ""
-    conditions = _conditions(table) if is_anchored else np.full(len(table), "")
-    for condition in np.unique(conditions[readable]):
-        rows = readable & (conditions == condition)
-        measured = measured_of(_references(workspace, table[rows], condition), names) if is_anchored else None
+    forms = forms_of(table) if is_anchored else np.full(len(table), Form())
+    for form in pd.unique(forms[readable]):
+        rows = readable & (forms == form)
+        measured = measured_of(_references(workspace, table[rows], form), names) if is_anchored else None
         found = descriptors.describe(physics, queries_of(table[rows], names), columns, measured)
         values[rows], failures[rows] = found.values, found.failure
 
@@ -225,19 +226,13 @@ def _beyond_dft(compound: Compound) -> str:
     return ""
 
 
-def _conditions(table: pd.DataFrame) -> Texts:
-    """Each row's solid form and pH as one text, "" if it has neither. Rows that differ are never pooled."""
-    stated = table.reindex(columns=["solid_form", "pH"]).astype("str").fillna("")
-    return np.asarray((stated["solid_form"].str.casefold() + " " + stated["pH"]).str.strip(), dtype=object)
-
-
-def _stored(workspace: Workspace, condition: str = "") -> pd.DataFrame:
+def _stored(workspace: Workspace, form: Form) -> pd.DataFrame:
     table = usable_measurements(workspace)
-    return table[_conditions(table) == condition]
+    return table[forms_of(table) == form]
 
 
-def _references(workspace: Workspace, table: pd.DataFrame, condition: str) -> pd.DataFrame:
-    stored = _stored(workspace, condition)
+def _references(workspace: Workspace, table: pd.DataFrame, form: Form) -> pd.DataFrame:
+    stored = _stored(workspace, form)
     if "log10_x" not in table:
         return stored
     own = table[table["log10_x"].notna() & (largest_fraction(table) == 1)]
@@ -246,7 +241,7 @@ def _references(workspace: Workspace, table: pd.DataFrame, condition: str) -> pd
 
 @lru_cache(maxsize=2)
 def _fusion_in_measurements(home: Path, _revision: str) -> dict[str, GivenFusion]:
-    table = _stored(Workspace(home))
+    table = _stored(Workspace(home), Form())
     values = table.reindex(columns=["melting_point_K", "fusion_enthalpy_kJ_mol"]).dropna(how="all")
     # A value out of range fails its own rows; it must not fail every other prediction.
     for column, (low, high) in zip(values, (MELTING_POINT_RANGE_K, ENTHALPY_RANGE_KJ_MOL), strict=True):

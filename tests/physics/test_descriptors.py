@@ -135,6 +135,17 @@ def test_describe_never_pools_solid_forms(dooit, tmp_path):
     assert table["log10_x_refsol"].tolist() == pytest.approx([-2, -3, np.nan], abs=1e-3, nan_ok=True)
 
 
+def test_describe_pools_the_rows_that_predict_pools(dooit, tmp_path):
+    lines = [
+        "solute,solvent_1,temperature_K,log10_x,solid_form,pH",
+        "caffeine,water,298,-2,form II,7.4",
+        "caffeine,water,298,,Form  II,7.401",
+    ]
+    (tmp_path / "in.csv").write_text("\n".join(lines))
+    table = pd.read_csv(io.StringIO(dooit("describe", tmp_path / "in.csv", "--set", "binary-1").stdout))
+    assert table["log10_x_refsol"].tolist() == pytest.approx([-2, -2], abs=1e-3)
+
+
 def test_rows_computed_in_blocks_come_back_in_their_order(monkeypatch):
     queries = queries_of(shipped_measurements().sample(30, random_state=0))
     whole = describe(Engine(), queries, "energies")
