@@ -8,7 +8,7 @@ from functools import cache
 from dooit_core.chemistry.catalogue import items, shipped_components
 from dooit_core.chemistry.compound import Compound, StructureError
 from dooit_core.chemistry.reference import entries, entries_by_key, entries_by_name
-from dooit_core.chemistry.variants import variant
+from dooit_core.chemistry.variants import DASHES, TIMES, variant
 from dooit_core.errors import InputError
 
 # Each meaning is itself a known name.
@@ -38,8 +38,9 @@ AMBIGUOUS = {
 }
 _CAS = re.compile(r"\d{2,7}-\d\d-\d")
 _SPELLED_OUT = {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "′": "'", "’": "'"}
-_TIMES = dict.fromkeys("×·⋅∙•✕", "*")  # reading a file turns each of these into one
-_FOLDING = str.maketrans(_SPELLED_OUT | _TIMES | dict.fromkeys(" \t_-‐‑‒–—−®\u00ad\u200b\ufeff", ""))
+_FOLDING = str.maketrans(
+    _SPELLED_OUT | dict.fromkeys(TIMES, "*") | dict.fromkeys(f"{DASHES} \t_®\u00ad\u200b\ufeff", "")
+)
 # Valid SMILES, but far likelier a buffer or a code: PBS, NS, SIF, FBS.
 _LOOKS_LIKE_INITIALS = re.compile(r"(?=.*[BFIPS])[A-Z]+|[NO]{2,}")
 _LOOKS_LIKE_SMILES = re.compile(r"[=#@\[\\]|[cCnN]\d|[cCNO]\(|[CNO]{8}")
@@ -122,6 +123,7 @@ class Directory:
         self._own = {fold(compound.name): compound for compound in own}
         self._own_by_key = {compound.key: compound for compound in self._own.values()}
         self._imported = cache(lambda: _by_name(imported()))
+        self.named = cache(self._named)
         self._resolved: dict[tuple[str, str], Compound] = {}
 
     @property
@@ -165,7 +167,7 @@ class Directory:
             return self._with_known_name(Compound.from_inchi(name))
         return self.named(name) or self._as_smiles(name)
 
-    def named(self, name: str) -> Compound | None:
+    def _named(self, name: str) -> Compound | None:
         """The compound of this name, CAS number or InChIKey. A salt or hydrate is never its parent."""
         if (key := fold(name)) in AMBIGUOUS and key not in self._own:
             raise AmbiguousNameError(name, AMBIGUOUS[key])

@@ -33,7 +33,8 @@ _ADDUCT = re.compile(rf"(?i)(.+?)[ ,]+\(?({'|'.join(_COUNTS)})({'|'.join(_ADDEND
 _WATERS = re.compile(r"(.+?) ?\* ?([1-7]?) ?H[2₂]O")
 _ENANTIOMER = re.compile(r"(?i)(?:\(([RS])\)[- ]?|([RS])-)(?:\([+-]\)[- ]?)?(.+)")
 _RACEMATE = re.compile(r"(?i)(?:\((?:R[,/]?S|±|\+/?-)\)[- ]?|(?:rac|RS|DL)-|racemic )(.+)")
-_SIGNS = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("×·⋅∙•", "*"))
+DASHES, TIMES = "-‐‑‒–—−", "*×·⋅∙•✕"
+_SIGNS = str.maketrans(dict.fromkeys(DASHES, "-") | dict.fromkeys(TIMES, "*"))
 _LONGEST_NAME = 100
 
 

@@ -53,6 +53,7 @@ def test_spellings(typed, name):
         ("caffeine monohydrate", 212.21),
         ("quercetin·2H2O", 338.27),
         ("amoxicillin trihydrate", 419.45),
+        ("amoxicillin ✕ 3H2O", 419.45),
         ("ciprofloxacin HCl monohydrate", 385.82),
         ("cetirizine 2HCl", 461.81),
         ("ritonavir", 720.95),

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from dooit_core.arrays import Bools, Floats, Texts
+from dooit_core.chemistry.variants import DASHES, TIMES
 from dooit_core.measurements.reading.options import Question, UndecidedError, quoted
 
 PLAIN_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
@@ -35,8 +36,8 @@ _NAMED_BOUND = re.compile(
 _GROUPED = r"[1-9][0-9]{{0,2}}(?:{0}[0-9]{{3}})"
 _SUPERSCRIPTS = re.compile("[⁺⁻]?[⁰¹²³⁴-⁹]+")
 _SIGNS = str.maketrans(
-    dict.fromkeys("−–—‐‑", "-")
-    | dict.fromkeys("·⋅∙•*✕", "×")
+    dict.fromkeys(DASHES, "-")
+    | dict.fromkeys(TIMES, "×")
     | {"≤": "<", "≥": ">", "’": "'", "∕": "/", "∶": ":"}
 )
 
