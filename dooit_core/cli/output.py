@@ -1,15 +1,13 @@
 """Where a command's results and messages go."""
 
-import os
-import shutil
 import sys
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from dooit_core.drafts import replacing
 from dooit_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -51,15 +49,8 @@ def write_file(path: Path, content: bytes) -> None:
         if target.exists() and not target.is_file():  # a pipe or device must be written to, not replaced
             path.write_bytes(content)
             return
-        with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
-            draft = Path(scratch) / target.name
-            with draft.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+        with replacing(target) as draft:
+            draft.write_bytes(content)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 

@@ -2,7 +2,6 @@
 
 import errno
 import io
-import os
 import shutil
 import sqlite3
 import tempfile
@@ -14,6 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
+from dooit_core.drafts import replacing
 from dooit_core.errors import UNREADABLE, DamagedWorkspaceError, InputError, WorkspaceError
 from dooit_core.workspace.store import DATABASE_NAME, Workspace
 
@@ -148,14 +148,8 @@ def _failing_as(failure: str, outcome: str) -> Iterator[None]:
 
 
 def _save(file: Path, workspace: Workspace, files: Iterable[tuple[str, bytes]]) -> None:
-    with tempfile.TemporaryDirectory(prefix=".backup-", dir=file.resolve().parent) as scratch:
-        draft = Path(scratch) / "backup.zip"
-        with draft.open("wb") as stream:
-            _pack(stream, workspace, files)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.chmod(0o600)
-        draft.replace(file)
+    with replacing(file.resolve(), private=True) as draft, draft.open("wb") as stream:
+        _pack(stream, workspace, files)
 
 
 def _pack(stream: BinaryIO, workspace: Workspace, files: Iterable[tuple[str, bytes]]) -> None:

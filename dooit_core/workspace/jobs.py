@@ -21,6 +21,7 @@ from typing import Any
 import psutil
 from filelock import FileLock, Timeout
 
+from dooit_core.drafts import replacing
 from dooit_core.errors import DooitError, WorkspaceError, writing_to
 
 Progress = Callable[[float, str], None]
@@ -153,15 +154,11 @@ class Job:
             return Status()
 
     def _write(self, status: Status) -> None:
-        path, draft, text = (
-            self.folder / "job.json",
-            self.folder / "job.json.part",
-            json.dumps(asdict(status)),
-        )
+        path, text = self.folder / "job.json", json.dumps(asdict(status))
         with writing_to(self.folder):
             try:
-                draft.write_text(text, encoding="utf-8")
-                draft.replace(path)
+                with replacing(path) as draft:
+                    draft.write_text(text, encoding="utf-8")
             except OSError:
                 # A full disk has no room for a draft, and Windows replaces no file that a page is reading.
                 with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o666), "w", encoding="utf-8") as file:

@@ -1,8 +1,10 @@
 """Whatever interrupts a write, the workspace holds the old state or the new one, whole."""
 
+import io
 import sqlite3
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -12,6 +14,8 @@ import pytest
 
 import dooit_core
 from dooit_core.errors import WorkspaceError
+from dooit_core.learning.studies.folder import Study
+from dooit_core.workspace.backup import backup_bytes
 from dooit_core.workspace.migrations import FORMAT_VERSION
 from dooit_core.workspace.store import DATABASE_NAME, Workspace
 
@@ -121,3 +125,22 @@ def test_a_newer_workspace_is_refused_untouched(workspace):
     with pytest.raises(WorkspaceError, match="newer release"):
         Workspace(workspace.home)
     assert file.read_bytes() == before
+
+
+@posix_only
+def test_a_replaced_file_keeps_its_permissions_but_a_backup_is_private(dooit, tmp_path):
+    table, copy = tmp_path / "out.csv", tmp_path / "out.zip"
+    for file in (table, copy):
+        file.touch()
+        file.chmod(0o664)
+    dooit("export", "-o", table)
+    dooit("backup", copy)
+    assert [file.stat().st_mode & 0o777 for file in (table, copy)] == [0o664, 0o600]
+    assert table.stat().st_size and copy.stat().st_size
+
+
+def test_a_backup_holds_no_draft_of_a_running_study(workspace):
+    study = Study(workspace.home / "studies" / "00001-a")
+    with study.replacing("model.json") as draft:
+        draft.write_text("[")
+        assert zipfile.ZipFile(io.BytesIO(backup_bytes(workspace))).namelist() == [DATABASE_NAME]

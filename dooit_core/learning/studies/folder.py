@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from dooit_core.drafts import replacing
 from dooit_core.errors import InputError, writing_to
 from dooit_core.learning.studies import schema
 from dooit_core.learning.studies.inputs import descriptor_names
@@ -229,11 +230,10 @@ class Study:
     def replacing(self, file: str) -> Iterator[Path]:
         """A file appears whole or not at all, whenever the process is killed."""
         path = self.folder / file
-        draft = path.with_name(path.name + ".part")
         with writing_to(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            yield draft
-            draft.replace(path)
+            with replacing(path) as draft:
+                yield draft
 
     @cached_property
     def _predictions(self) -> pd.DataFrame:

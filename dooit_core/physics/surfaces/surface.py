@@ -1,7 +1,5 @@
 """The one type behind fast, DFT and imported surfaces, and its file format."""
 
-import os
-import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
@@ -10,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dooit_core.arrays import Floats, Ints
+from dooit_core.drafts import replacing
 from dooit_core.physics.errors import SigmaRangeError, SurfaceError
 from dooit_core.physics.surfaces.cavity import squared_distances
 
@@ -140,8 +139,7 @@ def write_surfaces(path: Path, surfaces: Mapping[str, Surface]) -> None:
         for name, stored in (_PER_ATOM | _PER_POINT).items()
     }
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f"{uuid.uuid4().hex}.part")
-    with unfinished.open("wb") as file:
+    with replacing(path) as draft, draft.open("wb") as file:
         np.savez_compressed(
             file,
             allow_pickle=False,
@@ -153,9 +151,6 @@ def write_surfaces(path: Path, surfaces: Mapping[str, Surface]) -> None:
             counts=[(len(part.elements), len(part.areas)) for part in parts],
             **arrays,
         )
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
 
 
 def read_surfaces(path: Path) -> dict[str, Surface]:
