@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from dooit_core.api.curation import action_log, curated_measurements, undo_actions
 from dooit_core.api.measurements import import_measurements, read
+from tests.grids import paste
 
 
 def test_accept_undo_and_exclude_on_a_plot(dashboard, workspace, lab):
@@ -53,21 +54,12 @@ def test_accept_undo_and_exclude_on_a_plot(dashboard, workspace, lab):
 
 
 def test_pasted_standards_and_samples_become_a_measurement(dashboard, workspace):
-    def paste(editor, text):
-        grid = dashboard.locator(f".st-key-{editor} [data-testid=stDataFrame]")
-        expect(grid.locator("canvas").first).to_be_visible()
-        dashboard.wait_for_selector("[data-test-script-state=notRunning]")
-        grid.click(position={"x": 90, "y": 52})
-        expect(grid.locator("td[aria-selected=true]")).to_have_count(1)
-        dashboard.evaluate("text => navigator.clipboard.writeText(text)", text)
-        dashboard.keyboard.press("Control+V")
-
-    dashboard.context.grant_permissions(["clipboard-read", "clipboard-write"])
     dashboard.goto("/data")
     dashboard.get_by_role("tab", name="Calibration").click()
-    paste("calibration-standards", "0.002\t0.201\n0.004\t0.399\n0.006\t0.599\n0.008\t0.801")
+    standards = "0.002\t0.201\n0.004\t0.399\n0.006\t0.599\n0.008\t0.801"
+    paste(dashboard, standards, ".st-key-calibration-standards")
     expect(dashboard.get_by_text("A = 100 · C")).to_be_visible()
-    paste("calibration-samples", "ethanol\t25\t0.5\t20000\t0.82")
+    paste(dashboard, "ethanol\t25\t0.5\t20000\t0.82", ".st-key-calibration-samples")
     dashboard.get_by_label("Solute").fill("benzocaine")
     dashboard.keyboard.press("Enter")
     dashboard.get_by_role("button", name="Add 1 row to the workspace").click()

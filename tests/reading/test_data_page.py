@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
 from dooit_core.api.measurements import imported_measurements
+from tests.grids import paste
 
 FILE = "Drug;Solvent;T (°C);Solubility\ncaffeine;water;{};21,5\ncaffeine;ethanol;25;plenty\n"
 
@@ -48,16 +49,9 @@ def test_a_lab_file_is_asked_about_imported_remembered_exported_and_undone(dashb
 
 
 def test_typed_rows_outlast_a_look_at_another_tab(dashboard):
-    dashboard.context.grant_permissions(["clipboard-read", "clipboard-write"])
     dashboard.goto("/data")
     dashboard.get_by_role("radio", name="Type").click()
-    grid = dashboard.locator("[data-testid=stDataFrame]").first
-    expect(grid.locator("canvas").first).to_be_visible()
-    dashboard.wait_for_selector("[data-test-script-state=notRunning]")
-    grid.click(position={"x": 90, "y": 52})
-    expect(grid.locator("td[aria-selected=true]")).to_have_count(1)
-    dashboard.evaluate("text => navigator.clipboard.writeText(text)", "caffeine\twater\t25\t21")
-    dashboard.keyboard.press("Control+V")
+    paste(dashboard, "caffeine\twater\t25\t21")
     expect(dashboard.get_by_text("1 measurement read")).to_be_visible()
     dashboard.get_by_role("tab", name="History").click()
     expect(dashboard.get_by_text("Nothing has been imported yet.")).to_be_visible()
