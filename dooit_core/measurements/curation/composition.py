@@ -1,7 +1,8 @@
 """Compositions that lie off the curve through their neighbours."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -40,31 +41,26 @@ def find_off_composition_trend(review: Review) -> None:
 
 def _removed_strays(path: Path, line: list[Series]) -> Iterator[Series]:
     """A stray also bends its neighbours' curves: the culprit is the one without which the rest fit best."""
-    for _ in range(min(len(line) // 3, _MOST_SUSPECTS)):
-        if len(line) < _FEWEST_SERIES:
-            return
-        misfits = _misfits(path, line)
-        suspects = [place for place in np.argsort(misfits)[::-1][:_MOST_SUSPECTS] if misfits[place] > 1]
-        if not suspects:
-            return
-        left = [sum(np.square(_misfits(path, line[:place] + line[place + 1 :]))) for place in suspects]
-        # Without its last point a curve can hardly misfit, so a larger misfit of its own settles a near tie.
-        yield line.pop(
-            suspects[
-                int(
-                    np.argmin([rest - misfits[place] / 2 for rest, place in zip(left, suspects, strict=True)])
-                )
-            ]
-        )
 
-
-def _misfits(path: Path, line: Sequence[Series]) -> list[float]:
-    misfits = []
-    for place, series in enumerate(line):
-        neighbours = [*line[max(place - _NEIGHBOURS, 0) : place], *line[place + 1 : place + 1 + _NEIGHBOURS]]
+    @cache  # taking a series out changes the misfits of its neighbours only
+    def misfit(series: Series, *neighbours: Series) -> float:
         temperature, estimate = _expected(series, Curve(path, neighbours))
-        misfits.append(abs(series.at(temperature) - estimate.value) / estimate.tolerance if estimate else 0.0)
-    return misfits
+        return abs(series.at(temperature) - estimate.value) / estimate.tolerance if estimate else 0.0
+
+    def misfits_in(line: list[Series]) -> list[float]:
+        return [
+            misfit(series, *line[max(at - _NEIGHBOURS, 0) : at], *line[at + 1 : at + 1 + _NEIGHBOURS])
+            for at, series in enumerate(line)
+        ]
+
+    for _ in range(min(len(line) // 3, _MOST_SUSPECTS)):
+        if len(line) < _FEWEST_SERIES or max(misfits := misfits_in(line)) <= 1:
+            return
+        suspects = [place for place in np.argsort(misfits)[::-1][:_MOST_SUSPECTS] if misfits[place] > 1]
+        left = [sum(np.square(misfits_in(line[:place] + line[place + 1 :]))) for place in suspects]
+        # Without its last point a curve can hardly misfit, so a larger misfit of its own settles a near tie.
+        scores = [rest - misfits[place] / 2 for rest, place in zip(left, suspects, strict=True)]
+        yield line.pop(suspects[int(np.argmin(scores))])
 
 
 def _expected(series: Series, curve: Curve) -> tuple[float, Estimate | None]:

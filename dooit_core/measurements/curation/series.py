@@ -4,12 +4,13 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from dooit_core.arrays import Floats, Ints
 from dooit_core.chemistry.queries import GAS_CONSTANT
-from dooit_core.measurements.layout import Layout, Path, grouped, rows_by
+from dooit_core.measurements.layout import Layout, Path, grouped
 
 KJ_PER_SLOPE = GAS_CONSTANT * math.log(10) / 1000  # a slope is d(log10 x) / d(-1/T), in K
 USUAL_SLOPE = 25 / KJ_PER_SLOPE
@@ -18,9 +19,10 @@ _DOUBT_PER_K = 0.012
 _LEAST_SPAN_K = 4.0
 _FURTHEST_SHARE = 0.45
 _STEEPENING = 3.0
+_Point = tuple[float, float, float]  # log10 x, and the share by mole and by mass
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # a frozen one takes five times as long to make, and there are many
 class Series:
     """Points by rising temperature. `slope` is NaN where they span too little to give one."""
 
@@ -44,7 +46,8 @@ class Series:
         return 0 < self.share < 1
 
     def nearest(self, temperature: float) -> float:
-        return min(max(temperature, self.temperatures[0]), self.temperatures[-1])
+        low, high = self.temperatures[0], self.temperatures[-1]
+        return low if temperature < low else high if temperature > high else temperature
 
     def at(self, temperature: float) -> float:
         known, values = self.temperatures, self.values
@@ -69,37 +72,25 @@ class Series:
 def series_of(layout: Layout, rows: Ints, split_by: Floats | None = None) -> list[Series]:
     if not len(rows):
         return []
-    groups = np.zeros(len(layout), dtype=np.intp)
-    groups[rows] = own = grouped(layout.series[rows], *([] if split_by is None else [split_by[rows]]))
+    own = grouped(layout.series[rows], *([] if split_by is None else [split_by[rows]]))
     x, y, counts = -1 / layout.temperature_K[rows], layout.log10_x[rows], np.bincount(own)
     x, y = (values - (np.bincount(own, values) / counts)[own] for values in (x, y))
     spread = np.maximum(np.bincount(own, x * x), 1e-30)
     slopes = np.bincount(own, x * y) / spread
     errors = np.sqrt(np.bincount(own, (y - slopes[own] * x) ** 2) / np.maximum(counts - 2, 1) / spread)
-    found = []
-    for members, slope, error in zip(
-        rows_by(groups, rows, layout.temperature_K), slopes.tolist(), errors.tolist(), strict=True
-    ):
-        temperatures, first = layout.temperature_K[members].tolist(), members[0]
-        found.append(
-            Series(
-                members,
-                temperatures,
-                layout.log10_x[members].tolist(),
-                slope if temperatures[-1] - temperatures[0] >= _LEAST_SPAN_K else math.nan,
-                error,
-                layout.specimen.item(first),
-                layout.solvent.item(first),
-                layout.path.item(first),
-                layout.block.item(first),
-                layout.share.item(first),
-            )
-        )
-    return found
+    rows, stops = rows[np.lexsort([layout.temperature_K[rows], own])], np.cumsum(counts)
+    firsts, lasts = rows[stops - counts], rows[stops - 1]
+    slopes[layout.temperature_K[lasts] - layout.temperature_K[firsts] < _LEAST_SPAN_K] = math.nan
+    temperatures, values = layout.temperature_K[rows].tolist(), layout.log10_x[rows].tolist()
+    places = (of[firsts] for of in (layout.specimen, layout.solvent, layout.path, layout.block, layout.share))
+    columns = (column.tolist() for column in (stops - counts, stops, slopes, errors, *places))
+    return [
+        Series(rows[start:stop], temperatures[start:stop], values[start:stop], *rest)
+        for start, stop, *rest in zip(*columns, strict=True)
+    ]
 
 
-@dataclass(frozen=True, slots=True)
-class Estimate:
+class Estimate(NamedTuple):
     """A sound value lies within `tolerance` of `value`, and usually within `error`."""
 
     value: float
@@ -129,52 +120,55 @@ class Curve:
         lower, higher = self.series[max(above - 2, 0) : above][::-1], self.series[above : above + 2]
         if len(lower) + len(higher) < 2:
             return None
-        near = min(lower[:1] + higher[:1], key=lambda each: abs(each.share - share))
-        doubt = max(each.doubt(temperature) for each in lower + higher)
-        gap = max(abs(share - near.share), abs(self.path.by_mass(share) - self.path.by_mass(near.share)))
+        is_lower_nearer = lower and (not higher or share - lower[0].share <= higher[0].share - share)
+        near, by_mass = lower[0] if is_lower_nearer else higher[0], self.path.by_mass
+        doubt = max([each.doubt(temperature) for each in lower + higher])
+        mass_share = by_mass(share)
+        gap = max(abs(share - near.share), abs(mass_share - by_mass(near.share)))
         if doubt == math.inf or gap > _FURTHEST_SHARE:
             return None
-        if lower and higher:
-            values, slack = self._between(lower, higher, share, temperature, gap)
+        sides = [
+            [(each.at(temperature), each.share, by_mass(each.share)) for each in side]
+            for side in (lower, higher)
+            if side
+        ]
+        if len(sides) == 2:
+            values, slack = _between(sides, share, mass_share, gap)
         else:
-            values, slack = self._beyond(lower or higher, share, temperature, gap)
+            # A little of a DES can raise the solubility in water a thousandfold.
+            slack = 0.2 + gap * (6.0 if self.path.starts_blended else 2.0)
+            values = _beyond(sides[0], share, mass_share)
         low, high = min(values), max(values)
         tolerance = slack + (high - low) / 2 + doubt
         return Estimate((low + high) / 2, tolerance, tolerance / 2, near)
 
-    def _between(
-        self, lower: list[Series], higher: list[Series], share: float, temperature: float, gap: float
-    ) -> tuple[list[float], float]:
-        """A curve that bends one way runs between its chord and the continuations of both its sides."""
-        chords = self._lines(lower[0], higher[0], share, temperature)
-        sides = [
-            self._lines(side[0], side[1], share, temperature)[0] for side in (lower, higher) if len(side) == 2
-        ]
-        levels = lower[0].at(temperature), higher[0].at(temperature)
-        slack = 0.12 + 0.4 * gap + abs(levels[0] - levels[1]) / 10
-        if len(sides) == 2:
-            return [*chords, sorted([chords[0], *sides])[1]], slack
-        # Next to an end the curve may be steep, and its last chord says little.
-        return [*chords, *sides, max(levels)], slack + gap * (1.5 - len(sides))
 
-    def _beyond(
-        self, side: list[Series], share: float, temperature: float, gap: float
-    ) -> tuple[list[float], float]:
-        """Anything from level to a straight continuation, and steeper towards a poor solvent."""
-        level, lines = side[0].at(temperature), self._lines(side[0], side[1], share, temperature)
-        steeper = level + _STEEPENING * min(lines[0] - level, 0.0)
-        # A little of a DES can raise the solubility in water a thousandfold.
-        return [level, *lines, steeper], 0.2 + gap * (6.0 if self.path.starts_blended else 2.0)
+def _between(
+    sides: list[list[_Point]], share: float, mass_share: float, gap: float
+) -> tuple[list[float], float]:
+    """A curve that bends one way runs between its chord and the continuations of both its sides."""
+    lower, higher = sides[0][0], sides[1][0]
+    chords = _lines(lower, higher, share, mass_share)
+    continued = [_lines(side[0], side[1], share, mass_share)[0] for side in sides if len(side) == 2]
+    levels = lower[0], higher[0]
+    slack = 0.12 + 0.4 * gap + abs(levels[0] - levels[1]) / 10
+    if len(continued) == 2:
+        return [*chords, sorted([chords[0], *continued])[1]], slack
+    # Next to an end the curve may be steep, and its last chord says little.
+    return [*chords, *continued, max(levels)], slack + gap * (1.5 - len(continued))
 
-    def _lines(self, one: Series, other: Series, share: float, temperature: float) -> tuple[float, float]:
-        """The straight line through two series at a share, by mole and by mass."""
-        level, step, by_mass = (
-            one.at(temperature),
-            other.at(temperature) - one.at(temperature),
-            self.path.by_mass,
-        )
-        return (
-            level + step * (share - one.share) / (other.share - one.share),
-            level
-            + step * (by_mass(share) - by_mass(one.share)) / (by_mass(other.share) - by_mass(one.share)),
-        )
+
+def _beyond(side: list[_Point], share: float, mass_share: float) -> list[float]:
+    """Anything from level to a straight continuation, and steeper towards a poor solvent."""
+    level, lines = side[0][0], _lines(side[0], side[1], share, mass_share)
+    return [level, *lines, level + _STEEPENING * min(lines[0] - level, 0.0)]
+
+
+def _lines(one: _Point, other: _Point, share: float, mass_share: float) -> tuple[float, float]:
+    """The straight line through two points at a share, by mole and by mass."""
+    (level, by_mole, by_mass), (other_level, other_by_mole, other_by_mass) = one, other
+    step = other_level - level
+    return (
+        level + step * (share - by_mole) / (other_by_mole - by_mole),
+        level + step * (mass_share - by_mass) / (other_by_mass - by_mass),
+    )
