@@ -10,7 +10,7 @@ from dooit_core.arrays import Floats
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.kinds import Kind
 from dooit_core.chemistry.mixtures import Mixtures
-from dooit_core.chemistry.queries import ZERO_CELSIUS_K
+from dooit_core.chemistry.queries import ZERO_CELSIUS_K, Prediction
 from dooit_core.chemistry.units import MG_PER_G, MG_PER_ML, Basis, Quantity, Unit, mole_fractions
 from dooit_core.errors import InputError
 from dooit_core.screening.curves import masses_of
@@ -69,19 +69,18 @@ class Solution:
         the intervals are then those of the change from the start.
         """
         subject = self.screen.subject
-        there = subject.solubility(mixtures, temperature_K)
         if not self.saturated:
-            return there
+            return subject.solubility(mixtures, temperature_K)
         both = subject.solubility(
             Mixtures.stacked([self.solvent, mixtures]),
-            np.r_[self.screen.temperature_K, there.queries.temperature_K],
+            np.r_[self.screen.temperature_K, np.full(len(mixtures), temperature_K)],
         )
         half = (both.prediction.high - both.prediction.low) / 2
         shared = subject.correlation(both.queries)[0, 1:] * half[0] * half[1:]
         change = np.sqrt(np.maximum(half[0] ** 2 + half[1:] ** 2 - 2 * shared, 0))
-        mean = there.prediction.log10_x
-        interval = {"low": mean - change, "high": np.minimum(mean + change, 0)}
-        return replace(there, prediction=replace(there.prediction, **interval))
+        mean, domain, reason = both.prediction.log10_x[1:], both.prediction.domain, both.prediction.reason
+        there = Prediction(mean, mean - change, np.minimum(mean + change, 0), domain[1:], reason[1:])
+        return Solubility(both.queries.take(slice(1, None)), there)
 
     def with_added(self, antisolvents: list[Compound], grams: Floats) -> Screen:
         """Every antisolvent at every mass per gram of solvent, the masses varying fastest."""
