@@ -1,6 +1,7 @@
 """COSMO-RS beside openCOSMO-RS, and surfaces beside PySCF. Times are CPU time on one thread."""
 
 import tracemalloc
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.chemistry.queries import ROOM_TEMPERATURE_K, Measured, Queries
 from dooit_core.measurements.corpus import data_folder
 from dooit_core.physics.cosmors import CosmoRS
-from dooit_core.physics.descriptors import describe
+from dooit_core.physics.descriptors import Described, describe
 from dooit_core.physics.engine import Engine
 from dooit_core.physics.surfaces import library
 from dooit_core.physics.surfaces.compute import dft_surface, fast_surface
@@ -77,10 +78,15 @@ def descriptor_cost(set_name: str) -> tuple[str, ...]:
     members = random.integers(len(compounds), size=(CANDIDATES, 3))
     queries = Queries.of(solute, Mixtures(compounds, members, random.dirichlet([1, 1, 1], CANDIDATES)))
     measured = Measured(Queries.of(solute, Mixtures.of([{Compound.from_smiles("CCO"): 1}])), np.array([-2.0]))
-    engine = Engine(lambda one: library.shipped().get(one.smiles) or fast_surface(one.smiles))
-    seconds = cpu_seconds(lambda: describe(engine, queries, set_name, measured), 2)
+
+    def described() -> Described:
+        new_surface = cache(fast_surface)  # once in each run, as for a visitor's new solute
+        engine = Engine(lambda one: library.shipped().get(one.smiles) or new_surface(one.smiles))
+        return describe(engine, queries, set_name, measured)
+
+    seconds = cpu_seconds(described, 2)
     tracemalloc.start()
-    found = describe(engine, queries, set_name, measured)
+    found = described()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return (set_name, f"{seconds:.2f} s", f"{peak / 1e6:.0f} MB", str((found.failure != "").sum()))
