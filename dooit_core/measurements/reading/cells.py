@@ -16,7 +16,11 @@ from dooit_core.chemistry.variants import DASHES, TIMES
 from dooit_core.measurements.reading.options import Question, UndecidedError, quoted
 
 PLAIN_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,3})?"
-NOTHING = r"(?:[-–—−?./]*|n[./]? ?[adm]\.?|nan|none|null|#n/a|tbd|not (?:measured|determined|tested))"
+# Matched in any letter case, but "nM" is a unit.
+NOTHING = (
+    r"(?:[-–—−?./]*|n[./]? ?[ad]\.?|n[./ ] ?m\.?|nm\.|(?-i:NM|nm)|nan|none|null|#n/a|tbd"
+    r"|not (?:measured|determined|tested))"
+)
 
 _DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)(?:e[+-]?\d{1,3})?"
 _POWER = r"(?: ?[x×] ?10 ?(?:\^|××|(?=-)) ?\(?(?P<{}>[+-]?\d{{1,2}})\)?)?"

@@ -59,7 +59,8 @@ class Entries:
         cells = repeated("", len(self.rows))
         for found in reversed(self.having(role)):
             if found.meaning.unit == unit:
-                cells = found.cells.where(~is_blank(found.cells), cells)
+                misspelt = role is Role.UNIT and found.cells.str.lower() == "nm"
+                cells = found.cells.where(~is_blank(found.cells) | misspelt, cells)
         return cells
 
     def fail(self, entries: Bools, reason: Callable[[int], str]) -> None:

@@ -1,14 +1,18 @@
-"""Media that are more than their solvents: buffers, and solutions of an additive."""
+"""Rows that hold more than their solute and solvent columns say: a buffer, an additive, a counter-ion."""
 
 import re
 from dataclasses import replace
 
+import numpy as np
+
+from dooit_core.arrays import Bools
 from dooit_core.measurements.reading.cells import is_blank
 from dooit_core.measurements.reading.compounds import Compounds
 from dooit_core.measurements.reading.entries import Entries, Field, repeated
 from dooit_core.measurements.reading.headings import meanings
 from dooit_core.measurements.reading.meanings import OTHER, Meaning, Rank, Role
-from dooit_core.measurements.reading.value_headings import PH
+from dooit_core.measurements.reading.substances import Solutes
+from dooit_core.measurements.reading.value_headings import PH, words_of
 
 _PH = rf"(?i)[ ,(]*{PH}\)?"
 _STRENGTH = r"(?:[\d.,]+ ?(?:mM|M|N) )"
@@ -18,8 +22,9 @@ _BUFFER = (
 )
 _ADDITIVE = (
     r"(?i)(?:additive|excipient|surfactant|hydrotrope|solubili[sz]er|polymer|.*cyclodextrin|.*[-βγ]cd|hpbcd"
-    r"|nacl|kcl|sls|sds|pvp|hpmc)s?"
+    r"|captisol|nacl|kcl|sls|sds|tpgs|poloxamer.*|pvp|hpmc)s?"
 )
+_NIL = r"0[.,]?0* ?[^\d]{0,8}|no|control"
 
 
 def read_buffers(entries: Entries, notes: list[str]) -> None:
@@ -48,17 +53,56 @@ def read_buffers(entries: Entries, notes: list[str]) -> None:
     notes.append("Read buffers as water at their pH.")
 
 
+def read_buffer_column(entries: Entries) -> None:
+    """A buffer named beside the solvent gives its pH to the row, which must have one."""
+    for found in _unread(entries, r"buffer\b.*|medi(?:um|a)"):
+        is_buffer = found.cells.str.contains(r"pH ?\d|buffer|PBS|S[GI]F|HCl", case=False).to_numpy(dtype=bool)
+        if found.heading.lower().startswith("buffer"):
+            is_buffer = _holds_some(found, f"{_NIL}|water|unbuffered")
+        if (in_name := found.cells.str.extract(_PH)[0].fillna("")).any():
+            entries.fields.append(Field(Meaning(Role.PH), "pH", in_name))
+        entries.refuse(
+            is_buffer & is_blank(entries.text(Role.PH)),
+            found.cells,
+            "The pH of the buffer {} is missing. Write it after the name, or in a column headed pH.",
+        )
+
+
 def refuse_additives(entries: Entries, compounds: Compounds) -> None:
     """Carrying along a column such as "SLS (mM)" would store its rows as those of the plain solvent."""
-    for found in entries.having(Role.OTHER):
-        if found.meaning.rank is not Rank.CONFIRMED and _names_additive(found.heading, entries, compounds):
-            is_nil = found.cells.str.fullmatch(r"0[.,]?0* ?[^\d]{0,8}|no|control", case=False)
+    for found in _unread(entries):
+        if _names_additive(found.heading, entries, compounds):
             entries.refuse(
-                ~is_blank(found.cells) & ~is_nil.to_numpy(dtype=bool),
+                _holds_some(found, _NIL),
                 repeated(found.heading, len(entries.rows)),
                 "Column {} adds something to the solvent. Write it into the solvent, as in '2 wt% urea in "
                 "water', or have the column read as 'other' if it adds nothing.",
             )
+
+
+def refuse_unnamed_salts(entries: Entries, solutes: Solutes) -> None:
+    """Carrying along a column "Salt" would store the rows of the salt as those of the free drug."""
+    for found in _unread(entries, r"salt(?: form| type)?|counter ?ion"):
+        is_free = np.array(["." not in one.smiles for one in solutes.compounds])[solutes.index]
+        entries.refuse(
+            solutes.known & is_free & _holds_some(found, f"{_NIL}|free.*|f[ab]|base|acid|parent|neutral"),
+            found.cells,
+            "The row names a salt ({}), but its solute is the free drug. Name the salt as the solute, as in "
+            "'naproxen sodium', or have that column read as 'other'.",
+        )
+
+
+def _unread(entries: Entries, heading: str = ".*") -> list[Field]:
+    """Without those that the user has set aside."""
+    return [
+        found
+        for found in entries.having(Role.OTHER)
+        if found.meaning.rank is not Rank.CONFIRMED and re.fullmatch(heading, words_of(found.heading))
+    ]
+
+
+def _holds_some(found: Field, nil: str) -> Bools:
+    return ~is_blank(found.cells) & ~found.cells.str.fullmatch(nil, case=False).to_numpy(dtype=bool)
 
 
 def _names_additive(heading: str, entries: Entries, compounds: Compounds) -> bool:

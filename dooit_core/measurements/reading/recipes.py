@@ -215,12 +215,9 @@ class Recipes:
         parts: list[tuple[str, float | None]] = [(name, amount) for name, amount, _ in named]
         bases = set().union(*(stated for _, _, stated in named))
         rest = " + ".join(term for term, share in zip(terms, shares, strict=True) if not share)
-        if (
-            len(terms) == 2
-            and not shares[0]
-            and re.search(r"\+ ?\D+[(=]", text)
-            and not re.search(RATIO, rest)
-        ):
+        is_bracketed = re.search(r"\+ ?\D+[(=]", text) and not re.search(RATIO, rest)
+        ends_with_share = " in " in text.lower() and not _SHARE_FIRST.fullmatch(_without_bases(terms[-1])[1])
+        if len(terms) == 2 and not shares[0] and (is_bracketed or ends_with_share):
             raise InputError(
                 f"Whose is the share in {quoted(text)}? Write it like '40 wt% ethanol in water'."
             )

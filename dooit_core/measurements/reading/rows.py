@@ -27,7 +27,12 @@ from dooit_core.measurements.reading.entries import (
 )
 from dooit_core.measurements.reading.layout import Layout
 from dooit_core.measurements.reading.meanings import Column, Meaning, Role
-from dooit_core.measurements.reading.media import read_buffers, refuse_additives
+from dooit_core.measurements.reading.media import (
+    read_buffer_column,
+    read_buffers,
+    refuse_additives,
+    refuse_unnamed_salts,
+)
 from dooit_core.measurements.reading.options import ReadOptions, UndecidedError, quoted
 from dooit_core.measurements.reading.reading import BadRow, Reading
 from dooit_core.measurements.reading.recipes import Recipes
@@ -69,11 +74,13 @@ def read_rows(
     notation = Notation.of(numeric, layout.body.delimiter, options.decimal)
 
     read_buffers(entries, notes)
-    # The measurement table promises to carry other columns along, whatever their headings.
-    if not queries and not any(column.meaning == LOG10_X_COLUMN for column in columns):
-        refuse_additives(entries, recipes.compounds)
     substances = Substances(entries, recipes, notation)
     solutes, solvents = substances.solutes(notes), substances.solvents(options.solvent)
+    # The measurement table promises to carry other columns along, whatever their headings.
+    if not queries and not any(column.meaning == LOG10_X_COLUMN for column in columns):
+        read_buffer_column(entries)
+        refuse_additives(entries, recipes.compounds)
+        refuse_unnamed_salts(entries, solutes)
     if not queries:
         entries.fail(is_own_solvent(solutes, solvents), lambda _: _OWN_SOLVENT)
     try:

@@ -7,6 +7,7 @@ from dooit_core.errors import InputError
 from dooit_core.measurements.reading.columns import Columns
 from dooit_core.measurements.reading.meanings import OTHER, Meaning, Rank, Role
 from dooit_core.measurements.reading.options import ReadOptions, quoted
+from dooit_core.measurements.reading.unit_names import unit_named
 from dooit_core.measurements.reading.value_headings import words_of
 from dooit_core.measurements.reading.wide import (
     Chosen,
@@ -33,6 +34,8 @@ def settle_values(columns: Columns, options: ReadOptions, *, queries: bool) -> N
     for place in columns.having(Role.SOLUBILITY):
         columns.meanings[place] = chosen.get(place) or columns.either.get(place, OTHER)
     _attach_deviations(columns)
+    if not queries:
+        _attach_by_cells(columns)
 
 
 def _candidates(columns: Columns, options: ReadOptions, queries: bool) -> Chosen:
@@ -181,6 +184,25 @@ def _attach_deviations(columns: Columns) -> None:
         else:
             columns.meanings[place] = replace(deviation, slot=str(owner))
             del free[owner]
+
+
+def _attach_by_cells(columns: Columns) -> None:
+    """Signs or units beside the solubility belong to it, whatever their column is headed."""
+    values = columns.having(Role.SOLUBILITY)
+    if any(value.rank is Rank.STANDARD for value in values.values()):
+        return
+    for place, (meaning, cells) in enumerate(zip(columns.meanings, columns.samples, strict=True)):
+        is_unread = meaning == OTHER or meaning.rank is Rank.UNKNOWN
+        if not is_unread or cells.empty:
+            continue
+        if cells.str.fullmatch("'?[<>≤≥=]+'?").all() and not columns.having(Role.BOUND):
+            if list(values) in ([place - 1], [place + 1]):
+                columns.meanings[place] = Meaning(Role.BOUND)
+            else:
+                text = "Column {} holds signs. Do they qualify every solubility in their row?"
+                columns.ask(place, text, ("qualifier", "other"))
+        elif list(values) == [place - 1] and not columns.having(Role.UNIT) and all(map(unit_named, cells)):
+            columns.meanings[place] = Meaning(Role.UNIT)
 
 
 def _follows(columns: Columns, place: int, value: int) -> bool:

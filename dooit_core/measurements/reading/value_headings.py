@@ -200,4 +200,5 @@ def _conditions(text: str) -> tuple[Conditions, str]:
     text = re.sub(r"\bT ?(?=\d)", " ", text)
     text = re.sub(rf"(?i)({TEMPERATURE})", lambda found: given(Role.TEMPERATURE, found), text)
     text = re.sub(r"(?i)\bform ([IVX]+|[A-Fα-δ1-9])\b", lambda found: given(Role.SOLID_FORM, found), text)
+    text = re.sub(r"(?i)\b(amorphous)\b", lambda found: given(Role.SOLID_FORM, found), text)
     return tuple(conditions), text

@@ -21,6 +21,10 @@ _ACROSS = (
     "replicate",
 )
 _SOLUTE, _SOLVENT = Meaning(Role.SOLUTE), Meaning(Role.SOLVENT, slot="1")
+# These speak of another substance or medium than the row's, or of a number that is no solubility.
+_TELLING_REMARK = re.compile(
+    r"(?i)\b(?:base|acid|salt|hcl|eq\w*v\w*|anhydrous|\w*hydrate|with|buffer|pbs|\w*s[gi]f|diluted)\b|[<>]"
+)
 
 
 def can_be_placed(columns: Columns, meaning: Meaning) -> bool:
@@ -62,7 +66,14 @@ def with_names_placed(columns: Columns, chosen: Chosen, options: ReadOptions) ->
         is_solute = names_solute(columns, name, options)
         # Words such as "shake flask" beside a lone solubility. A stray digit may be part of its unit.
         is_remark = len(chosen) == 1 and not re.search(r"[\d/%^]", name)
-        if name and not is_number(name) and not (is_remark and not columns.recipes.is_solvent(name)):
+        if is_remark and not columns.recipes.is_solvent(name):
+            if is_unasked and not is_solute and _TELLING_REMARK.search(name):
+                text = (
+                    f"Column {{}} also says {quoted(name)}. Is it all the same the solubility in each row's "
+                    "solvent, of the solute as named, with any counter-ion or water in its mass?"
+                )
+                columns.ask(place, text, (meaning.label, "other"))
+        elif name and not is_number(name):
             if not (is_solute or has_solvent or medium) and (has_solute or not options.solvent):
                 medium = name
             elif not has_solute:

@@ -1,0 +1,94 @@
+"""What a sheet says beside a number can change its meaning, and is then never just carried along."""
+
+import pandas as pd
+import pytest
+
+from dooit_core.api.measurements import parse_recipe, read
+from dooit_core.errors import InputError
+from dooit_core.measurements.reading.options import ReadOptions
+
+
+@pytest.fixture
+def reading(workspace):
+    def of(headings, *rows, drug="naproxen", **options):
+        text = "\n".join([f"Drug|Solvent|T|{headings}", *(f"{drug}|water|25|{row}" for row in rows)])
+        return read(workspace, text.encode(), options=ReadOptions(**options))
+
+    return of
+
+
+@pytest.mark.parametrize("headings", ["Solubility|Unit", "Solubility (µM)|UoM", "Solubility (µM)|"])
+def test_a_unit_beside_the_value_counts_even_if_it_spells_not_measured(reading, headings):
+    logs = reading(headings, "5|µM", "5|nM", unit="µM").checked()["log10_x"]
+    assert logs[0] - logs[1] == pytest.approx(3)
+
+
+def test_a_row_of_units_may_hold_nanomolar(workspace):
+    found = read(workspace, "Drug,Solvent,T,Solubility\n,,°C,nM\nnaproxen,water,25,5".encode()).checked()
+    assert found["typed_unit"].to_list() == ["nmol/L"]
+
+
+@pytest.mark.parametrize("heading", ["Operator", "Sign", ""])
+def test_a_column_of_signs_makes_bounds(reading, heading):
+    found = reading(f"{heading}|Solubility (mg/mL)", "<|0.1", "=|0.2", "|0.3").checked()
+    assert found["bound"].to_list() == ["<", "", ""]
+
+
+def test_signs_that_could_belong_elsewhere_are_asked_about(reading):
+    [question] = reading("Solubility (mg/mL)|Vial|Sign|logD", "0.1|a|>|4").questions
+    assert question.subject == "Sign"
+    assert "bound" not in reading("Operator|Solubility (mg/mL)", "AB|0.1").checked()
+
+
+@pytest.mark.parametrize(
+    "heading", ["Initial pH", "Nominal pH", "pH (24 h)", "pH after 24h", "pH (measured)", "Supernatant pH"]
+)
+def test_a_ph_is_read_under_any_usual_heading(reading, heading):
+    assert reading(f"{heading}|mg/mL", "7.4|6").checked()["pH"].to_list() == [7.4]
+    assert reading(f"Start pH|{heading}|mg/mL", "7.4|7.4|6").checked()["pH"].to_list() == [7.4]
+
+
+def test_the_final_ph_goes_before_the_initial_one(reading):
+    assert reading("Initial pH|pH (24 h)|mg/mL", "7.4|6.1|3").checked()["pH"].to_list() == [6.1]
+
+
+@pytest.mark.parametrize("heading", ["Buffer", "Medium"])
+def test_a_buffer_in_its_own_column_is_not_plain_water(reading, heading):
+    found = reading(f"{heading}|mg/mL", "phosphate pH 7.4|6", "none|0.02", "PBS|5", "water|0.02")
+    pd.testing.assert_series_equal(found.table["pH"], pd.Series([7.4, None, None], name="pH", dtype=float))
+    assert [bad.line for bad in found.bad_rows] == [4]
+    assert len(reading(f"{heading}|pH|mg/mL", "PBS|7.4|5").checked()) == 1
+
+
+def test_a_salt_in_its_own_column_is_not_the_free_drug(reading):
+    [bad] = reading("Salt|mg/mL", "sodium|200", "free acid|0.02", "-|0.02").bad_rows
+    assert (bad.line, "'sodium'" in bad.reason) == (2, True)
+    assert len(reading("Salt form|mg/mL", "sodium|200", drug="naproxen sodium").checked()) == 1
+    assert len(reading("Salt|mg/mL", "sodium|200", columns={"Salt": "other"}).checked()) == 1
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "Solubility (mg/mL as free base)",
+        "Solubility (mg/mL, anhydrous basis)",
+        "Solubility of HCl salt (mg/mL)",
+        "FaSSIF solubility (mg/mL)",
+        "Solubility (mg/mL) with SLS",
+        "Solubility > (mg/mL)",
+    ],
+)
+def test_a_heading_that_changes_what_was_measured_is_asked_about(reading, heading):
+    [question] = reading(heading, "2", drug="verapamil HCl").questions
+    assert len(reading(heading, "2", columns={heading: question.choices[0]}).checked()) == 1
+    assert not reading("Solubility, shake flask (mg/mL)", "2").questions
+
+
+def test_an_amorphous_solubility_is_of_its_own_form(reading):
+    assert reading("Amorphous solubility (mg/mL)", "0.2").checked()["solid_form"].to_list() == ["Amorphous"]
+
+
+@pytest.mark.parametrize("text", ["ethanol in water 10% v/v", "DMSO in PEG 400 (10 % w/w)"])
+def test_a_share_at_the_end_is_not_given_to_the_diluent(workspace, text):
+    with pytest.raises(InputError, match="Whose is the share"):
+        parse_recipe(workspace, text)
