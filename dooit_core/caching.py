@@ -1,11 +1,17 @@
-"""A cached property for slow work, which visitors' threads can do side by side."""
+"""Caches for slow work, which visitors' threads share."""
 
+import threading
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import cached_property
-from typing import Any, TypeVar
+from functools import cached_property, lru_cache, wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_clearers: list[Callable[[], None]] = []
+_revisions: dict[Path, str] = {}
 
 
 class unlocked_property(cached_property[T]):
@@ -14,3 +20,31 @@ class unlocked_property(cached_property[T]):
     def __init__(self, compute: Callable[[Any], T]) -> None:
         super().__init__(compute)
         self.lock = nullcontext()
+
+
+def until_next_write(maxsize: int) -> Callable[[Function], Function]:
+    """`lru_cache` for what holds on to a workspace's tables. Whoever asks for work under way waits for it.
+
+    A write empties it only to free the memory, so the arguments must still tell revisions apart.
+    """
+
+    def decorate(compute: Function) -> Function:
+        cached = lru_cache(maxsize)(compute)
+        lock_for = lru_cache(maxsize)(lambda *_key: threading.Lock())
+        _clearers.extend([cached.cache_clear, lock_for.cache_clear])
+
+        @wraps(compute)
+        def shared(*key: Any) -> Any:
+            with lock_for(*key):
+                return cached(*key)
+
+        return cast(Function, shared)
+
+    return decorate
+
+
+def note_revision(home: Path, revision: str) -> None:
+    if _revisions.setdefault(home, revision) != revision:
+        _revisions[home] = revision
+        for clear in _clearers:
+            clear()

@@ -1,13 +1,13 @@
 """The workspace's measurements after curation, and the record of what was done to them."""
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from dooit_core.api.measurements import all_measurements
+from dooit_core.caching import until_next_write
 from dooit_core.errors import InputError
 from dooit_core.measurements.curation.actions import Action, Verb, curated, usable
 from dooit_core.workspace import curation as log
@@ -87,12 +87,12 @@ def _new_values(action: Action, place: int) -> str:
     return "; ".join(f"{column} = {number:.6g}" for column, number in numbers if np.isfinite(number))
 
 
-@lru_cache(maxsize=2)
+@until_next_write(maxsize=2)
 def _curated(home: Path, _revision: str) -> pd.DataFrame:
     workspace = Workspace(home)
     return curated(all_measurements(workspace), log.standing_actions(workspace))
 
 
-@lru_cache(maxsize=2)
+@until_next_write(maxsize=2)
 def _usable(home: Path, revision: str) -> pd.DataFrame:
     return usable(_curated(home, revision))

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 from dooit_core.api.catalogue import directory
 from dooit_core.api.curation import curated_measurements
 from dooit_core.arrays import Bools, Ints
+from dooit_core.caching import until_next_write
 from dooit_core.chemistry.fusion_lookup import tabulated_fusion
 from dooit_core.chemistry.kinds import kinds
 from dooit_core.measurements.curation import consensus
@@ -74,7 +75,7 @@ def overview(workspace: Workspace) -> Overview:
     return _overview(workspace.home, workspace.revision())
 
 
-@lru_cache(maxsize=2)
+@until_next_write(maxsize=2)
 def _overview(home: Path, revision: str) -> Overview:
     workspace = Workspace(home)
     return Overview(Layout(curated_measurements(workspace), directory(workspace)), revision)

@@ -5,7 +5,6 @@ figures need: `kind`, `solvent`, `molar_mass` and `main_fraction`. Where the mod
 `low`, `high`, `domain`, `reason`, `distance` and `spread`.
 """
 
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +13,7 @@ import pandas as pd
 from dooit_core.api.catalogue import directory
 from dooit_core.api.curation import usable_measurements
 from dooit_core.api.models import BUILT_IN, COSMO_RS, predictor
+from dooit_core.caching import until_next_write
 from dooit_core.chemistry.queries import Domain, Prediction
 from dooit_core.learning.studies import inputs
 from dooit_core.learning.studies.folder import open_study
@@ -140,7 +140,7 @@ def error_by_own_measurements(workspace: Workspace) -> pd.DataFrame:
     return _error_by_own_measurements(workspace.home, workspace.revision())
 
 
-@lru_cache(maxsize=2)
+@until_next_write(maxsize=2)
 def _error_by_own_measurements(home: Path, _revision: str) -> pd.DataFrame:
     from dooit_core.learning.builtin.model import load_built_in
 
@@ -163,7 +163,7 @@ def _error_by_own_measurements(home: Path, _revision: str) -> pd.DataFrame:
     return pd.DataFrame(levels, columns=["level", "mae", "rows"])
 
 
-@lru_cache(maxsize=6)
+@until_next_write(maxsize=6)
 def _diagnosis(home: Path, _revision: str, model: str, stamp: object, origin: str) -> pd.DataFrame:
     workspace = Workspace(home)
     table, neat = _rows_of(workspace, origin), None

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 from dooit_core.api.catalogue import directory
 from dooit_core.api.curation import curated_measurements, usable_measurements
 from dooit_core.arrays import Bools, Ints
+from dooit_core.caching import until_next_write
 from dooit_core.measurements.curation.actions import USABLE, Action, Status, Verb
 from dooit_core.measurements.curation.findings import Correction, Finding, Kind
 from dooit_core.measurements.curation.rules import find_faults, with_marks
@@ -75,7 +75,7 @@ def _action(findings: Findings, finding: Finding, choice: Verb | Correction) -> 
     )
 
 
-@lru_cache(maxsize=2)
+@until_next_write(maxsize=2)
 def _open_findings(home: Path, _revision: str) -> Findings:
     workspace = Workspace(home)
     table, names = curated_measurements(workspace), directory(workspace)

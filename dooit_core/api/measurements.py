@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from dooit_core.api.catalogue import directory
+from dooit_core.caching import until_next_write
 from dooit_core.errors import InputError
 from dooit_core.measurements.identity import row_ids
 from dooit_core.measurements.reading.compounds import Compounds
@@ -126,7 +127,7 @@ def _mapping_key(headings: Sequence[str]) -> str:
     return "\n".join(sorted(headings))
 
 
-@lru_cache(maxsize=2)
+@until_next_write(maxsize=2)
 def _all_measurements(home: Path, _revision: str) -> pd.DataFrame:
     shipped = shipped_measurements()
     numbers = pd.Series(range(1, len(shipped) + 1)).astype("str")

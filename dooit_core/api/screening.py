@@ -4,7 +4,6 @@ import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from dooit_core.api.catalogue import catalogue, directory, widened
 from dooit_core.api.measurements import parse_recipe
 from dooit_core.api.models import BUILT_IN, COSMO_RS, predictor
 from dooit_core.api.predicting import Known
+from dooit_core.caching import until_next_write
 from dooit_core.chemistry.catalogue import Catalogue
 from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.chemistry.queries import ZERO_CELSIUS_K, Measured, Predictor
@@ -51,9 +51,8 @@ def known_measurements(workspace: Workspace, more: Source | None = None) -> Know
 
 def run_screen(known: Known, request: Request, offering: Catalogue | None = None) -> Screen:
     """`offering` replaces the workspace's catalogue, as a wide search does. Recent screens are kept."""
-    asked = known, request, offering or catalogue(known.workspace), predictor(known.workspace, request.model)
-    with _lock_for(*asked):
-        screen = _screen(*asked)
+    model = predictor(known.workspace, request.model)
+    screen = _screen(known, request, offering or catalogue(known.workspace), model)
     if np.isnan(screen.ranked_log10_x).all():
         [(reason, _)] = Counter(screen.solubility.prediction.reason).most_common(1)
         raise InputError(f"This model cannot predict {screen.subject.solute.name}. {reason}")
@@ -141,18 +140,12 @@ def _subject(known: Known, request: Request, model: Predictor) -> Subject:
     )
 
 
-@lru_cache(maxsize=2)
+@until_next_write(maxsize=2)
 def _known(home: Path, _revision: str) -> Known:
     return Known.of(Workspace(home))
 
 
-@lru_cache(maxsize=_SCREENS_KEPT)
-def _lock_for(*_asked: object) -> threading.Lock:
-    """Whoever asks for a screen that is under way waits for that one."""
-    return threading.Lock()
-
-
-@lru_cache(maxsize=_SCREENS_KEPT)
+@until_next_write(maxsize=_SCREENS_KEPT)
 def _screen(known: Known, request: Request, offering: Catalogue, model: Predictor) -> Screen:
     screen = _unpredicted(known, request, offering, model)
     with _TURNS:
@@ -173,7 +166,7 @@ def _unpredicted(known: Known, request: Request, offering: Catalogue, model: Pre
     return Screen(subject, liquids, tuple(dict.fromkeys(offered.name[rows[: len(typed)]])))
 
 
-@lru_cache(maxsize=4)
+@until_next_write(maxsize=4)
 def _catalogue_liquids(offering: Catalogue, temperature_K: float, evidence: Measured) -> Liquids:
     return Liquids.among(candidates(offering), temperature_K, evidence)
 

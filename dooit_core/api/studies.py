@@ -13,6 +13,7 @@ from dooit_core.api.catalogue import directory
 from dooit_core.api.curation import usable_measurements
 from dooit_core.api.diagnostics import built_in_unaided
 from dooit_core.api.molecules import engine
+from dooit_core.caching import until_next_write
 from dooit_core.chemistry.kinds import kinds
 from dooit_core.chemistry.queries import Predictor
 from dooit_core.errors import InputError
@@ -192,7 +193,7 @@ def study_predictor(workspace: Workspace, folder: str | Path) -> Predictor:
     return _predictor(workspace.home, workspace.revision(), study.folder, study.stamp())
 
 
-@lru_cache(maxsize=4)
+@until_next_write(maxsize=4)
 def _predictor(home: Path, _revision: str, folder: Path, _stamp: object) -> Predictor:
     return StudyPredictor(open_study(folder), _sources(Workspace(home)))
 

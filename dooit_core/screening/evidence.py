@@ -1,11 +1,12 @@
 """What measurements say about a candidate being one liquid: nobody measures solubility in a solid."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 
 from dooit_core.arrays import Bools, Floats, Ints
+from dooit_core.caching import until_next_write
 from dooit_core.chemistry.catalogue import Catalogue, read_rows
 from dooit_core.chemistry.kinds import Kind
 from dooit_core.chemistry.mixtures import Mixtures, normalised, padded
@@ -77,7 +78,7 @@ def published_evidence(candidates: Candidates) -> Published:
     return Published(liquid, disagreement)
 
 
-@lru_cache(maxsize=2)
+@until_next_write(maxsize=2)
 def _labelled(mixtures: Mixtures, catalogue: Catalogue) -> tuple[Candidates, dict[tuple[str, ...], Ints]]:
     seen = Candidates.of(mixtures, catalogue)
     return seen, _rows_by_system(seen)

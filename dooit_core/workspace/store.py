@@ -11,6 +11,7 @@ from typing import Any
 
 import platformdirs
 
+from dooit_core.caching import note_revision
 from dooit_core.errors import DamagedWorkspaceError, WorkspaceError
 from dooit_core.workspace.migrations import FORMAT_VERSION, MIGRATIONS
 
@@ -48,7 +49,9 @@ class Workspace:
     def revision(self) -> str:
         """Changes with every write, from any process, and differs between workspaces: a key for caches."""
         with self.reading() as database:
-            return str(database.execute("SELECT token FROM revision").fetchone()[0])
+            revision = str(database.execute("SELECT token FROM revision").fetchone()[0])
+        note_revision(self.home, revision)
+        return revision
 
     def verify(self) -> None:
         """Finds damage in the parts of the database that nothing has read yet."""

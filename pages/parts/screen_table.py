@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from dooit_core.arrays import Ints
+from dooit_core.caching import until_next_write
 from dooit_core.figures.screening import TradeOff, curve_figures, interval_figure, trade_off_figure
 from dooit_core.screening.filters import removal_counts, removed
 from dooit_core.screening.greenness import NOT_FIT_TO_DOSE
@@ -225,6 +225,6 @@ def _show_curves(ranking: Ranking, row: int) -> None:
         _ticking(ranking, _table(ranking, folded[:_MOST_FOLDED_LISTED]).drop(columns="rank"), "folded")
 
 
-@lru_cache(maxsize=8)
+@until_next_write(maxsize=8)
 def _curves(screen: Screen, row: int, unit: str) -> list[go.Figure]:
     return curve_figures(screen, row, unit)

@@ -1,4 +1,6 @@
+import gc
 import io
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -14,6 +16,7 @@ from dooit_core.api.measurements import (
     restore_import,
     undo_import,
 )
+from dooit_core.api.screening import known_measurements, rank
 from dooit_core.errors import InputError
 from dooit_core.figures import data_maps
 from dooit_core.figures.curation import finding_view
@@ -239,3 +242,14 @@ def test_shipped_rows_far_off_their_series_are_shown_and_not_used(workspace):
     log.record(workspace, [Action(Verb.KEEP, ["shipped-3796"], "", "off composition trend")])
     used = curation.usable_measurements(workspace).set_index("row_id")["log10_x"]
     assert used[["shipped-3686", "shipped-3796"]].to_list() == pytest.approx([-1.564, -3.272])
+
+
+def test_a_decision_frees_what_was_kept_of_the_old_tables(workspace):
+    screen = rank("edaravone", workspace=workspace).screen
+    assert rank("edaravone", workspace=workspace).screen is screen
+    kept = [weakref.ref(each) for each in (screen, overview(workspace), known_measurements(workspace))]
+    del screen
+    curation.exclude_rows(workspace, ["shipped-1"], "cloudy")
+    curation.curated_measurements(workspace)
+    gc.collect()
+    assert [each() for each in kept] == [None] * 3
