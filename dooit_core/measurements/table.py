@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from dooit_core.arrays import Floats, Ints
+from dooit_core.arrays import Bools, Floats, Ints
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.mixtures import Mixtures, normalised
 from dooit_core.chemistry.names import Directory
@@ -50,18 +50,15 @@ def mixtures_of(table: pd.DataFrame, directory: Directory | None = None) -> Mixt
     numbers = solvent_numbers(table)
     amounts = table[[f"fraction_{n}" for n in numbers]].fillna(0.0).to_numpy(dtype=float)
     present = amounts > 0
-    names = table[[f"solvent_{n}" for n in numbers]].to_numpy(dtype=object)
-    smiles = table[[f"solvent_{n}_smiles" for n in numbers]].to_numpy(dtype=object)
-    members = np.zeros(amounts.shape, dtype=np.intp)
-    compounds, members[present] = _distinct_compounds(names[present], smiles[present], directory)
+    members, roles = np.zeros(amounts.shape, dtype=np.intp), [f"solvent_{n}" for n in numbers]
+    compounds, members[present] = _distinct_compounds(table, roles, present, directory)
     return Mixtures(compounds, members, normalised(amounts))
 
 
 def queries_of(table: pd.DataFrame, directory: Directory | None = None) -> Queries:
     """Solutes and solvent components come out distinct by `Compound.key`."""
-    solutes, solute_index = _distinct_compounds(
-        table["solute"].to_numpy(dtype=object), table["solute_smiles"].to_numpy(dtype=object), directory
-    )
+    everywhere = np.ones((len(table), 1), dtype=bool)
+    solutes, solute_index = _distinct_compounds(table, ["solute"], everywhere, directory)
     return Queries(
         solutes,
         solute_index,
@@ -118,11 +115,16 @@ def _numbers(table: pd.DataFrame, column: str) -> Floats:
 
 
 def _distinct_compounds(
-    names: np.ndarray, smiles: np.ndarray, directory: Directory | None
+    table: pd.DataFrame, roles: list[str], present: Bools, directory: Directory | None
 ) -> tuple[tuple[Compound, ...], Ints]:
-    directory = directory or Directory()
-    codes, spellings = pd.MultiIndex.from_arrays([names, smiles]).factorize()
-    resolved = [directory.resolve(name, structure) for name, structure in spellings]
+    """Of the `present` cells, row by row. Text stays in its columns: making objects of it is slow."""
+    directory, (rows, columns) = directory or Directory(), np.nonzero(present)
+    cells = pd.concat(
+        [table[[role, f"{role}_smiles"]].set_axis(["name", "smiles"], axis=1) for role in roles]
+    )
+    spellings = cells.take(columns * len(table) + rows).groupby(["name", "smiles"], sort=False, dropna=False)
+    codes = spellings.ngroup().to_numpy()
+    resolved = [directory.resolve(name, structure) for name, structure in spellings.head(1).to_numpy()]
     by_key: dict[str, Compound] = {}
     for compound in resolved:
         by_key.setdefault(compound.key, compound)
