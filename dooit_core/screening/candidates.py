@@ -48,7 +48,7 @@ class Candidates:
         system_name = _joined(listed, named[first_rows], np.where(des[first_rows], ":", "/"))[system]
         water_share = (mixtures.mass_fractions * water).sum(axis=1)
         name = system_name.copy()
-        wet = np.where(water_share[des] > 0, " + " + _texts(100 * water_share[des]) + " % water", "")
+        wet = np.where(water_share[des] > 0, " + " + _texts(100 * water_share[des]) + " wt% water", "")
         name[des] += " " + _mole_ratios(mixtures.fractions[des], named[des]) + wet
         blend = kind == Kind.COSOLVENT
         name[blend] += (

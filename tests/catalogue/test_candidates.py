@@ -3,9 +3,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from dooit_core.api.measurements import parse_recipe
 from dooit_core.chemistry.catalogue import Role, shipped_catalogue, shipped_components
+from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.measurements.table import measured_of, shipped_measurements
-from dooit_core.screening.candidates import candidates
+from dooit_core.screening.candidates import Candidates, candidates
 from dooit_core.screening.liquid import liquid_state
 
 
@@ -22,6 +24,13 @@ def test_the_catalogue_is_as_wide_as_promised():
     assert all(compound.smiles for compound in rows.mixtures.compounds)
 
 
+def test_a_name_can_be_typed_back_as_a_recipe(workspace):
+    rows = candidates(shipped_catalogue())
+    rows = rows.take(np.random.default_rng(0).choice(len(rows), 150, replace=False))
+    typed = Mixtures.stacked([parse_recipe(workspace, name).mixtures for name in rows.name])
+    assert Candidates.of(typed, rows.catalogue).name.tolist() == rows.name.tolist()
+
+
 def test_labels(mixed):
     rows = mixed(
         {"DMSO": 1},
@@ -36,7 +45,7 @@ def test_labels(mixed):
         "ethanol/water 40:60 by mass",
         "ethanol/PEG 400/water 10:40:50 by mass",
         "choline chloride:glycerol 1:2",
-        "choline chloride:glycerol 1:2 + 20 % water",
+        "choline chloride:glycerol 1:2 + 20 wt% water",
     ]
     assert rows.kind.tolist() == ["neat", "cosolvent", "cosolvent", "des", "des"]
     assert rows.position == pytest.approx([1, 0.4, 0.1, 0, 0.2])

@@ -73,7 +73,7 @@ def test_grounds_do_not_outweigh_a_barred_hazard(workspace):
 
 def test_a_known_name_is_enough_for_a_donor(workspace):
     add_component(workspace, OwnComponent("mannitol", role="donor", mixes_with_water=True))
-    assert "choline chloride:mannitol 1:2 + 20 % water" in holding(workspace, "mannitol").name
+    assert "choline chloride:mannitol 1:2 + 20 wt% water" in holding(workspace, "mannitol").name
 
 
 def test_a_removed_vehicle_still_resolves_for_stored_measurements(workspace):
