@@ -45,9 +45,8 @@ def experiment_sheet(ranking: Ranking, count: int = 5, batch_g: float = DEFAULT_
     if not 1 <= count <= MOST_EXPERIMENTS:
         raise InputError(f"Ask for 1 to {MOST_EXPERIMENTS} experiments.")
     screen, subject = ranking.screen, ranking.screen.subject
-    measured = ranking.in_logs(screen.measured_log10_x)
-    best_measured = np.max(measured, initial=-np.inf, where=ranking.filtered.passes & ~np.isnan(measured))
-    pool = _worth_considering(ranking, np.isnan(measured) & (screen.measured_limit == ""))
+    unmeasured = np.isnan(screen.measured_log10_x) & (screen.measured_limit == "")
+    pool, best_measured = _worth_considering(ranking, unmeasured), _best_measured(ranking)
     if not len(pool):
         raise InputError("No unmeasured candidate passes the filters, so there is nothing to propose.")
 
@@ -78,6 +77,17 @@ def experiment_sheet(ranking: Ranking, count: int = 5, batch_g: float = DEFAULT_
         **{column: value for column, value in stated.items() if value is not None},
     }
     return rounded(pd.DataFrame(sheet))
+
+
+def _best_measured(ranking: Ranking) -> float:
+    """Among the acceptable candidates, as a score. A result such as ">50" counts as its limit."""
+    screen = ranking.screen
+    reached = screen.measured_log10_x.copy()
+    if bounds := screen.subject.bounds:
+        lower = bounds.take(bounds.side > 0)
+        rows, matched = lower.matches(screen.solubility.queries)
+        np.fmax.at(reached, rows, lower.limit[matched])
+    return float(np.fmax.reduce(ranking.in_logs(reached)[ranking.filtered.passes], initial=-np.inf))
 
 
 def _worth_considering(ranking: Ranking, unmeasured: Bools) -> Ints:

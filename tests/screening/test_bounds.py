@@ -10,6 +10,7 @@ import pytest
 import dooit_core
 from dooit_core.api.screening import rank
 from dooit_core.screening.bounds import Bounds
+from dooit_core.screening.next_experiments import experiment_sheet
 
 DRUG = "celecoxib"
 NUMBERS = ["log10_x_pred", "log10_x_low", "log10_x_high"]
@@ -109,3 +110,14 @@ def test_a_drug_with_only_limits_is_known_by_its_code_and_its_form():
 def test_a_vehicle_with_only_a_limit_is_named():
     [note] = rank(DRUG, measurements=sheet(**{"olive oil": ">50"})).unranked_notes()
     assert note.startswith("olive oil")
+
+
+def test_a_lower_limit_is_the_result_for_the_next_experiment_to_beat(ranked):
+    """DMSO, at -2 ± 0.2, is 0.1 or more above acetone's limit of -2.5 with a chance of Φ(2) = 0.977."""
+    ranking = ranked("acetone", "DMSO")
+    screen = ranking.screen
+    acetone = screen.solubility.queries.take(np.array([0]))
+    bounds = Bounds(acetone, np.array([1.0]), np.array([-2.5]), screen.candidates.catalogue)
+    limited = replace(screen, subject=replace(screen.subject, bounds=bounds))
+    proposed = experiment_sheet(replace(ranking, screen=limited))
+    assert proposed["chance_of_gain_so_far"].to_list() == pytest.approx([0.977], abs=0.01)
