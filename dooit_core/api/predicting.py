@@ -19,9 +19,11 @@ from dooit_core.chemistry.fusion_lookup import tabulated_fusion
 from dooit_core.chemistry.ionisation import ionisable_as
 from dooit_core.chemistry.queries import Domain, Measured, Prediction, Queries
 from dooit_core.chemistry.units import MG_PER_G, MG_PER_ML, Solutions
+from dooit_core.errors import InputError
 from dooit_core.measurements.curation.actions import Status, marked
 from dooit_core.measurements.forms import Form, form_to_use, forms_of, holds_water, valid_for
 from dooit_core.measurements.identity import row_ids
+from dooit_core.measurements.reading.options import UndecidedError
 from dooit_core.measurements.reading.reader import Source
 from dooit_core.measurements.reading.reading import Reading
 from dooit_core.measurements.table import joined, measured_of, queries_of
@@ -46,7 +48,13 @@ class Known:
         table, curated = usable_measurements(workspace), curated_measurements(workspace)
         limits = curated[curated["status"] == Status.BOUND]
         if more is not None:
-            extra = read(workspace, more).checked()
+            try:
+                extra = read(workspace, more).checked()
+            except UndecidedError as error:
+                raise InputError(
+                    f"{error}\nExtra measurements take no such options. Give them to `dooit check FILE -o "
+                    "table.csv`, and use its table."
+                ) from None
             ids, bound = row_ids(extra), marked(extra, "bound")
             table = joined(table, extra[~bound & ~marked(extra, "suspect") & ~ids.isin(table["row_id"])])
             limits = joined(limits, extra[bound & ~ids.isin(limits["row_id"])])

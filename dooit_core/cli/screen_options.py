@@ -40,7 +40,7 @@ _PAIRS: dict[str, Any] = {"multiple": True, "callback": _numbers_by_name}
 _OPTIONS = (
     measurements_option,
     model_option,
-    click.option("--temperature-c", type=float, help="Default: 25."),
+    click.option("--temperature-c", type=float, help="Default: 25, or 60 to crystallise."),
     click.option("--melting-point-c", type=float, help="The solute's, if known. It narrows the prediction."),
     click.option("--solid-form", metavar="FORM", help="Use the measurements of this solid form."),
     click.option("--ph", type=float, help="Use the measurements at this pH."),

@@ -41,7 +41,7 @@ def predict(
 @shared.batch_option
 @click.option("--dose", type=float, metavar="MG_PER_ML", help="Adds the chance that this much dissolves.")
 @click.option(
-    "--removed", type=click.Path(dir_okay=False, path_type=Path), help="A CSV of what was not ranked."
+    "--removed", type=click.Path(dir_okay=False, path_type=Path), help="A table of what was not ranked."
 )
 @click.option(
     "--report", type=click.Path(dir_okay=False, path_type=Path), help="An HTML report of the top rows."
@@ -60,7 +60,6 @@ def screen(
     """Rank solvents for SOLUTE: a name, a CAS number or a SMILES."""
     from dooit_core.api.screening import rank
     from dooit_core.screening import filters, results
-    from dooit_core.spreadsheets import csv_bytes
 
     ranking = rank(solute, **shared.given(options))
     rows = ranking.top(top)
@@ -71,7 +70,7 @@ def screen(
     _tell_what_was_done(ranking, options["paris"])
     write_table(table, output, Settings=settings)
     if removed:
-        write_file(removed, csv_bytes(filters.removed(ranking.screen, ranking.filtered)))
+        write_table(filters.removed(ranking.screen, ranking.filtered), removed)
     if report:
         from dooit_core.figures.report import report_html
 

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from dooit_core.arrays import Ints
+from dooit_core.chemistry.queries import ZERO_CELSIUS_K
 from dooit_core.figures.screening import TradeOff, curve_figures, interval_figure, trade_off_figure
 from dooit_core.figures.structure import structure_svg
 from dooit_core.screening.ranking import Ranking
@@ -42,7 +43,8 @@ td, h1 { overflow-wrap: break-word }
 def report_html(ranking: Ranking, rows: Ints, table: pd.DataFrame, settings: pd.DataFrame) -> str:
     """`table` is the result table of `rows`."""
     screen, unit = ranking.screen, ranking.unit
-    title = f"Solvent shortlist for {escape(screen.subject.solute.name)}"
+    degrees = screen.temperature_K - ZERO_CELSIUS_K
+    title = f"Solvent shortlist for {escape(screen.subject.solute.name)} at {degrees:g} °C"
     shown = table[[column for column in _COLUMNS if column in table]].rename(columns=_COLUMNS)
     parts = [
         f"<h1>{title}</h1>",

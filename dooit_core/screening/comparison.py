@@ -56,6 +56,7 @@ def compared(rankings: Sequence[Ranking], distinct: bool = False) -> pd.DataFram
 
     columns: dict[str, np.ndarray] = {}
     verdicts = []
+    remarks = {name: np.full(len(chosen), "", dtype=object) for name in ("valid_for", "may_react")}
     for ranking, places in joint.places:
         screen, unit, rows = ranking.screen, UNITS[ranking.unit], places[chosen]
         _, low, high = screen.solubility.interval(unit)[:, rows]
@@ -63,6 +64,10 @@ def compared(rankings: Sequence[Ranking], distinct: bool = False) -> pd.DataFram
         heading = f"{screen.subject.solute.name} {ranking.unit}"
         columns |= {heading: value, f"{heading}_low": low, f"{heading}_high": high}
         verdicts.append(screen.solubility.prediction.domain[rows])
+        valid_for = screen.subject.valid_for(screen.candidates.mixtures.take(rows))
+        for texts, own in zip(remarks.values(), (valid_for, screen.possible_reactions[rows]), strict=True):
+            texts[(texts != "") & (own != "")] += ". "
+            texts[own != ""] += f"{screen.subject.solute.name}: " + own[own != ""]
     candidates, greenness = first.screen.candidates.take(chosen), first.screen.liquids.greenness
     table = {
         "rank": np.arange(1, len(candidates) + 1),
@@ -74,5 +79,6 @@ def compared(rankings: Sequence[Ranking], distinct: bool = False) -> pd.DataFram
         "environmental_index": first.filtered.index[chosen],
         "index_basis": greenness.index_basis[chosen],
         "hazard_codes": greenness.hazard_codes[chosen],
+        **remarks,
     }
     return rounded(pd.DataFrame(table))

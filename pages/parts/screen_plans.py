@@ -192,6 +192,8 @@ def show_comparison(ranking: Ranking, known: Known, inputs: Inputs) -> None:
         "name": "Solvent",
         "index_basis": "Index basis",
         "hazard_codes": "Hazards",
+        "valid_for": "Valid for",
+        "may_react": "May react",
     }
     show_table(
         table, **labels, **amounts, worst_domain=DOMAIN, environmental_index=number("Index", None, "%.2f")

@@ -69,7 +69,7 @@ def _warn_of_slips(workspace: Workspace) -> None:
     ]
     if kinds := ", ".join(dict.fromkeys(one.kind.value for one in likely)):
         st.warning(
-            f"Your measurements have {counted(len(likely), 'likely fault')} ({kinds}). Settle them on the "
+            f"Your measurements have {counted(len(likely), 'likely fault')} ({kinds}). See the "
             "Curation page before you rely on a ranking."
         )
 

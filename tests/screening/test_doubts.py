@@ -133,3 +133,27 @@ def test_a_ban_holds_however_the_component_is_drawn(ranked):
 def test_well_known_reactions(workspace, drug, solvent, reaction):
     candidates = Candidates.of(parse_recipe(workspace, solvent).mixtures, shipped_catalogue())
     assert possible_reactions(Directory().resolve(drug), candidates).tolist() == [reaction]
+
+
+def test_a_comparison_keeps_each_drugs_warnings():
+    table = dooit_core.compare(["naproxen", "amlodipine"], kind="neat").set_index("name")
+    assert table.loc["water", "valid_for"] == (
+        "naproxen: the free acid, unbuffered: depends on pH. "
+        "amlodipine: the free base, unbuffered: depends on pH"
+    )
+    assert table.loc["Cyrene", "may_react"].startswith("amlodipine: ")
+    assert table.loc["heptane", ["valid_for", "may_react"]].to_list() == ["", ""]
+
+
+def test_extra_measurements_are_not_sent_to_an_option_that_the_command_lacks(dooit, tmp_path):
+    (file := tmp_path / "lab.csv").write_text("Solvent,T,mg/mL\nethanol,25,3")
+    result = dooit("screen", "naproxen", "--measurements", file)
+    assert result.exit_code == 2
+    assert "`dooit check" in result.stderr
+
+
+def test_what_was_removed_can_be_a_workbook_and_a_report_is_headed_by_its_temperature(dooit, tmp_path):
+    removed, report = tmp_path / "removed.xlsx", tmp_path / "report.html"
+    dooit("screen", "naproxen", "--temperature-c", 37, "--top", 1, "--removed", removed, "--report", report)
+    assert "reason" in pd.read_excel(removed, engine="openpyxl", nrows=1)
+    assert "naproxen at 37 °C</h1>" in report.read_text(encoding="utf-8")
