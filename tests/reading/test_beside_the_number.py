@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+import dooit_core
 from dooit_core.api.measurements import parse_recipe, read
 from dooit_core.errors import InputError
 from dooit_core.measurements.reading.options import ReadOptions
@@ -92,3 +93,10 @@ def test_an_amorphous_solubility_is_of_its_own_form(reading):
 def test_a_share_at_the_end_is_not_given_to_the_diluent(workspace, text):
     with pytest.raises(InputError, match="Whose is the share"):
         parse_recipe(workspace, text)
+
+
+def test_replicate_columns_that_agree_are_numbered_and_no_duplicates(reading):
+    found = reading("Rep 1 (mg/mL)|Rep 2 (mg/mL)", "0.02|0.02")
+    assert found.checked()["replicate"].to_list() == [1, 2]
+    assert dooit_core.curate(found.checked()).empty
+    assert "replicate" not in " ".join(found.notes)

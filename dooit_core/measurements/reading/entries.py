@@ -13,7 +13,7 @@ from dooit_core.errors import InputError
 from dooit_core.measurements.reading.cells import is_blank, plain
 from dooit_core.measurements.reading.grid import Grid
 from dooit_core.measurements.reading.layout import Layout, heading_score
-from dooit_core.measurements.reading.meanings import Column, Meaning, Rank, Role
+from dooit_core.measurements.reading.meanings import OTHER, Column, Meaning, Rank, Role
 from dooit_core.measurements.reading.options import quoted
 from dooit_core.measurements.reading.unit_names import unit_named
 from dooit_core.measurements.reading.value_headings import TEMPERATURE
@@ -120,6 +120,10 @@ def entries_of(body: Grid, columns: Sequence[Column], wanted: Bools, *, keep_emp
     for meaning in dict.fromkeys(meaning for given in conditions for meaning in given):
         cells = pd.Series([given.get(meaning, "") for given in conditions], dtype="str")
         fields.append(Field(meaning, meaning.label, cells.take(in_group).reset_index(drop=True)))
+    numbers = pd.Series([group[0].meaning.replicate if group else "" for group in ordered], dtype="str")
+    if numbers.any() and all(found.heading != "replicate" for found in fields):
+        # Without their numbers, curation takes replicates that agree for a row entered twice.
+        fields.append(Field(OTHER, "replicate", numbers.take(in_group).reset_index(drop=True)))
     return Entries(rows, fields, values)
 
 

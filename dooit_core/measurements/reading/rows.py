@@ -266,7 +266,7 @@ def _remarks(table: pd.DataFrame, entries: Entries, recipes: Recipes) -> list[st
     unused = [
         found.heading
         for found in entries.having(Role.OTHER)
-        if found.heading in table and not found.heading.startswith(("typed_", "conversion"))
+        if found.heading in table and not found.heading.startswith(("typed_", "conversion", "replicate"))
     ]
     if unused:
         remarks.append(
