@@ -100,3 +100,15 @@ def test_replicate_columns_that_agree_are_numbered_and_no_duplicates(reading):
     assert found.checked()["replicate"].to_list() == [1, 2]
     assert dooit_core.curate(found.checked()).empty
     assert "replicate" not in " ".join(found.notes)
+
+
+def test_a_compound_id_names_the_solute_unless_something_else_does(workspace):
+    def solutes(headings, *rows, **options):
+        text = "\n".join([f"{headings},Solvent,T,x", *(f"{row},water,25,0.001" for row in rows)])
+        return read(workspace, text.encode(), options=ReadOptions(**options)).checked()["solute"].to_list()
+
+    assert solutes("Compound ID,SMILES", "AX-17,NC(=O)c1ccc(CF)cc1") == ["AX-17"]
+    assert solutes("Compound ID,Name", "AX-17,naproxen") == ["naproxen"]
+    assert solutes("Compound ID", "AX-17", "AX-17", solute="naproxen") == ["naproxen"] * 2
+    with pytest.raises(InputError, match="AX-18"):
+        solutes("Compound ID", "AX-17", "AX-18", solute="naproxen")

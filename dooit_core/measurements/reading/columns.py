@@ -10,7 +10,7 @@ from dooit_core.errors import InputError
 from dooit_core.measurements.reading.cells import is_blank
 from dooit_core.measurements.reading.headings import meanings
 from dooit_core.measurements.reading.layout import Layout
-from dooit_core.measurements.reading.meanings import OTHER, Column, Meaning, Rank, Role
+from dooit_core.measurements.reading.meanings import OTHER, SOLUTE_CODE, Column, Meaning, Rank, Role
 from dooit_core.measurements.reading.options import Question, ReadOptions, quoted
 from dooit_core.measurements.reading.recipes import Recipes
 from dooit_core.measurements.reading.unit_names import unit_named
@@ -45,6 +45,9 @@ class Columns:
             found[place] = (self._told(text, place, found[place][0]),)
         self.meanings = [first for first, *_ in found]
         self.either = {place: both[1] for place, both in enumerate(found) if len(both) > 1}
+        for place, meaning in enumerate(self.meanings):
+            if meaning == SOLUTE_CODE and options.solute and self.samples[place].nunique() == 1:
+                self.meanings[place] = OTHER
         self._settle_identifiers()
         self._settle_solvents()
         self._drop_misfits()

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from dooit_core.chemistry.units import Basis
 from dooit_core.measurements.reading.cells import plain
-from dooit_core.measurements.reading.meanings import OTHER, Meaning, Rank, Role
+from dooit_core.measurements.reading.meanings import OTHER, SOLUTE_CODE, Meaning, Rank, Role
 from dooit_core.measurements.reading.unit_names import split_bases, temperature_unit
 from dooit_core.measurements.reading.value_headings import (
     SLOT,
@@ -75,6 +75,8 @@ def meanings(heading: str, numeric: bool = True) -> tuple[Meaning, ...]:
     single = _plain_role(text) or _compound(text) or as_temperature(text) or _property(text)
     if single := single or _ratio(text, numeric) or (None if numeric else _solvent_with_basis(text)):
         return (single,)
+    if not numeric and re.fullmatch(rf"{_ANY_SOLUTE} (?:id|code|no|number)", words_of(text)):
+        return (SOLUTE_CODE,)
     if _NOT_MEASURED.search(re.sub(r"± ?sem?\b", "", text.lower())):
         return (OTHER,)
     if deviation := as_deviation(text):

@@ -85,6 +85,7 @@ class Meaning:
 
 
 OTHER = Meaning(Role.OTHER)
+SOLUTE_CODE = Meaning(Role.SOLUTE, Rank.UNKNOWN)  # "Compound ID": any column of names goes first
 
 
 @dataclass(frozen=True)
