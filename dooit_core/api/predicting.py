@@ -21,7 +21,14 @@ from dooit_core.chemistry.queries import Domain, Measured, Prediction, Queries
 from dooit_core.chemistry.units import MG_PER_G, MG_PER_ML, Solutions
 from dooit_core.errors import InputError
 from dooit_core.measurements.curation.actions import Status, marked
-from dooit_core.measurements.forms import Form, form_to_use, forms_of, holds_water, valid_for
+from dooit_core.measurements.forms import (
+    Form,
+    doubts_without_water,
+    form_to_use,
+    forms_of,
+    holds_water,
+    valid_for,
+)
 from dooit_core.measurements.identity import row_ids
 from dooit_core.measurements.reading.options import UndecidedError
 from dooit_core.measurements.reading.reader import Source
@@ -175,6 +182,9 @@ def _predicted(known: Known, model: str | Path, queries: Queries, asked: Form) -
         fusion[0, rows[missing[0]]], melting[rows[missing[0]]] = solid.melting_point_K, str(solid)
         fusion[1, rows[missing[1]]] = solid.fusion_enthalpy_kJ_mol
         meant_for[rows] = valid_for(solute, form, wet[rows])
+        if form.pH is not None:
+            buffers = known.measured.queries.mixtures.take(own)
+            unmodelled[rows] = doubts_without_water(solute, form, buffers, wet[rows])
         if form.solid_form and not len(own) and form not in known.forms_of_limits(solute):
             unmodelled[rows[missing[0]]] = (
                 f"No measurement or melting point is of the form '{form.solid_form}', so this is the value "

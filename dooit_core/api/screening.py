@@ -122,7 +122,9 @@ def _subject(known: Known, request: Request, model: Predictor) -> Subject:
         raise InputError(f"{solute.name} has no single structure, so it cannot be screened as a solute.")
     rows, form = known.rows_for(solute, request.form)
     if request.form.pH != form.pH:
-        raise InputError(f"Nothing was measured at pH {request.form.pH:g}, and the model itself has no pH.")
+        raise InputError(
+            f"{solute.name} was not measured at pH {request.form.pH:g}, and the model has no pH."
+        )
     solid = known.solid(solute, form, rows, request.model)
     if request.melting_point_C is not None:
         solid = replace(solid, melting_point_K=_melting_point_K(request.melting_point_C), origin="as given")

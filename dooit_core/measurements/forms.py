@@ -65,3 +65,11 @@ def valid_for(solute: Compound, form: Form, wet: Bools) -> Texts:
     )
     texts = [form.solid_form, "; ".join(filter(None, (form.solid_form, in_water)))]
     return np.array(texts, dtype=object)[wet.astype(np.intp)]
+
+
+def doubts_without_water(solute: Compound, form: Form, measured: Mixtures, wet: Bools) -> Texts:
+    """For each dry solvent, if all that is known of an acid or base is how its ion dissolves in a buffer."""
+    if form.pH is None or not ionisable_as(solute) or not holds_water(measured).all():
+        return np.full(len(wet), "", dtype=object)
+    doubt = f"Only measurements at pH {form.pH:g} are used, which say little about a solvent without water."
+    return np.where(wet, "", doubt).astype(object)

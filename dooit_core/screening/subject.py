@@ -13,8 +13,9 @@ from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.mixtures import Mixtures
 from dooit_core.chemistry.queries import Z_90, ZERO_CELSIUS_K, Measured, Prediction, Predictor, Queries
 from dooit_core.chemistry.units import LOG10_X, MG_PER_G, MG_PER_ML, Solutions, Unit
-from dooit_core.measurements.forms import Form, holds_water, valid_for
+from dooit_core.measurements.forms import Form, doubts_without_water, holds_water, valid_for
 from dooit_core.screening.bounds import Bounds
+from dooit_core.screening.verdicts import doubted
 
 UNITS = {"mg_per_mL": MG_PER_ML, "mg_per_g": MG_PER_G, "log10_x": LOG10_X}
 UNIT_LABELS = {"mg_per_mL": "mg/mL", "mg_per_g": "mg/g", "log10_x": "log10 x"}
@@ -74,8 +75,13 @@ class Subject:
         fusion = self.solid.melting_point_K, self.solid.fusion_enthalpy_kJ_mol
         queries = Queries.of(self.solute, mixtures.compact(), temperature_K, *fusion)
         if self.bounds:
-            return Solubility(queries, self.bounds.predict(self.predictor, queries, self.measured))
-        return Solubility(queries, self.predictor.predict(queries, self.measured))
+            prediction = self.bounds.predict(self.predictor, queries, self.measured)
+        else:
+            prediction = self.predictor.predict(queries, self.measured)
+        if self.form.pH is not None:
+            measured, wet = self.measured.queries.mixtures, holds_water(mixtures)
+            prediction = doubted(prediction, doubts_without_water(self.solute, self.form, measured, wet))
+        return Solubility(queries, prediction)
 
     def valid_for(self, mixtures: Mixtures) -> Texts:
         return valid_for(self.solute, self.form, holds_water(mixtures))
