@@ -5,6 +5,7 @@
 The problem, the choice of pairs and the stopping rule are LIBSVM's, so the answer is scikit-learn's. The
 speed comes from the layout: the variables that can still move are copied to a small dense block, on
 which every loop is branch-free single precision, and so compiles to vector instructions.
+Compiled functions use plain loops, since Numba takes several times as long over array expressions.
 """
 
 import numpy as np
@@ -21,7 +22,6 @@ _LEAST_CURVATURE = np.float32(1e-7)
 _STEPS_PER_VARIABLE = 20
 
 
-@njit(cache=True, nogil=True)
 def solve(
     kernel: Singles, rows: Ints, target: Floats, cost: float, nu: float, tolerance: float, most_steps: int
 ) -> tuple[Floats, Floats, float]:
@@ -30,49 +30,58 @@ def solve(
     Returns the coefficients of `rows`, the fitted value of every row of the kernel, and the intercept.
     A fit that uses up `most_steps` is returned as it stands: feasible, but short of the optimum.
     """
-    count = len(rows)
-    halves = np.zeros((2, count))
-    halves[0] = np.minimum(np.maximum(cost * nu * count / 2 - cost * np.arange(count), 0.0), cost)
-    halves[1] = -halves[0]
-    fitted = np.zeros(len(kernel))
-    floors = np.array([0.0, -cost])
-    lowest, highest = np.empty(2), np.empty(2)
-    steps = 0
-    while True:
-        gradient = fitted[rows] - target[rows]
-        for side in range(2):
-            lowest[side] = np.where(halves[side] < floors[side] + cost, gradient, np.inf).min()
-            highest[side] = np.where(halves[side] > floors[side], gradient, -np.inf).max()
-        gap = (highest - lowest).max()
-        if gap < tolerance or steps >= most_steps:
-            break
-        middle = (lowest + highest) / 2
-        upper = _movable(halves[0], gradient - middle[0], 0.0, cost)
-        lower = _movable(halves[1], gradient - middle[1], -cost, 0.0)
-        active = np.concatenate((upper, lower))
-        before = np.concatenate((halves[0][upper], halves[1][lower]))
-        after = before.copy()
-        goal = max(0.9 * tolerance, 0.3 * gap)
-        steps += _improve(
-            kernel, rows[active], gradient[active].astype(np.float32), after, len(upper), cost, goal
-        )
-        halves[0][upper], halves[1][lower] = after[: len(upper)], after[len(upper) :]
-        for place in np.flatnonzero(after != before):
-            change, similarity = after[place] - before[place], kernel[rows[active[place]]]
-            for other in range(len(fitted)):
-                fitted[other] += change * similarity[other]
-
-    intercept = 0.0
-    for side in range(2):
-        free = (halves[side] > floors[side]) & (halves[side] < floors[side] + cost)
-        intercept -= (gradient[free].mean() if free.any() else (lowest[side] + highest[side]) / 2) / 2
+    upper = np.clip(cost * nu * len(rows) / 2 - cost * np.arange(len(rows)), 0.0, cost)
+    halves, fitted = np.array([upper, -upper]), np.zeros(len(kernel))
+    middles = _descend(kernel, rows, target, halves, fitted, cost, tolerance, most_steps)
+    gradient, intercept = fitted[rows] - target[rows], 0.0
+    for half, floor, middle in zip(halves, (0.0, -cost), middles, strict=True):
+        free = gradient[(half > floor) & (half < floor + cost)]
+        intercept -= float(free.mean() if len(free) else middle) / 2
     return halves[0] + halves[1], fitted + intercept, intercept
 
 
-@njit(cache=True)
-def _movable(values: Floats, gradient: Floats, floor: float, ceiling: float) -> Ints:
-    """All but the variables that the gradient presses against their bound."""
-    return np.flatnonzero(~(((values <= floor) & (gradient > 0)) | ((values >= ceiling) & (gradient < 0))))
+@njit(cache=True, nogil=True)
+def _descend(
+    kernel: Singles,
+    rows: Ints,
+    target: Floats,
+    halves: Floats,
+    fitted: Floats,
+    cost: float,
+    tolerance: float,
+    most_steps: int,
+) -> Floats:
+    """Updates `halves` (β⁺ and β⁻) and `fitted`. Returns the middle of each half's range of gradients."""
+    most = 2 * len(rows)
+    places, active = np.empty(most, dtype=np.intp), np.empty(most, dtype=np.intp)
+    gradient, values, middles = np.empty(most, dtype=np.float32), np.empty(most), np.empty(2)
+    steps = 0
+    while True:
+        gap, size = -np.inf, 0
+        for side in range(2):
+            floor, lowest, highest, split = -cost * side, np.inf, -np.inf, size
+            for place, row in enumerate(rows):
+                slope, value = fitted[row] - target[row], halves[side, place]
+                lowest = min(lowest, slope if value < floor + cost else np.inf)
+                highest = max(highest, slope if value > floor else -np.inf)
+            gap, middles[side] = max(gap, highest - lowest), (lowest + highest) / 2
+            # All variables can move but those that the gradient presses against their bound.
+            for place, row in enumerate(rows):
+                slope, value = fitted[row] - target[row], halves[side, place]
+                push = middles[side] - slope
+                if not ((value <= floor and push < 0) or (value >= floor + cost and push > 0)):
+                    places[size], active[size], gradient[size], values[size] = place, row, slope, value
+                    size += 1
+        if gap < tolerance or steps >= most_steps:
+            return middles
+        goal = max(0.9 * tolerance, 0.3 * gap)
+        steps += _improve(kernel, active[:size], gradient[:size], values[:size], split, cost, goal)
+        for at in range(size):
+            half, similarity = halves[int(at >= split)], kernel[active[at]]
+            change, half[places[at]] = values[at] - half[places[at]], values[at]
+            if change:
+                for other in range(len(fitted)):
+                    fitted[other] += change * similarity[other]
 
 
 @njit(cache=True, error_model="numpy")
@@ -84,9 +93,11 @@ def _improve(
     block = np.empty((size, size), dtype=np.float32)
     copied = np.zeros(size, dtype=np.bool_)
     columns = rows.astype(np.uint32)
-    floor = np.where(np.arange(size) < split, 0.0, -cost)
-    cannot_rise = np.where(values < floor + cost, _ZERO, _BARRED)
-    cannot_fall = np.where(values > floor, _ZERO, _BARRED)
+    floor, cannot_rise, cannot_fall = np.empty(size), np.empty_like(gradient), np.empty_like(gradient)
+    for place in range(size):
+        floor[place] = 0.0 if place < split else -cost
+        cannot_rise[place] = _ZERO if values[place] < floor[place] + cost else _BARRED
+        cannot_fall[place] = _ZERO if values[place] > floor[place] else _BARRED
     starts, ends = (0, split), (split, size)
     settled = 0
     for step in range(_STEPS_PER_VARIABLE * size):
