@@ -112,3 +112,29 @@ def test_a_compound_id_names_the_solute_unless_something_else_does(workspace):
     assert solutes("Compound ID", "AX-17", "AX-17", solute="naproxen") == ["naproxen"] * 2
     with pytest.raises(InputError, match="AX-18"):
         solutes("Compound ID", "AX-17", "AX-18", solute="naproxen")
+
+
+@pytest.mark.parametrize("title", ["Solubility of naproxen at pH 7.4", "Drug:,naproxen\npH:,7.4"])
+def test_a_ph_above_the_table_is_that_of_its_aqueous_rows(workspace, title):
+    def ph_values(*solvents):
+        text = "\n".join([title, "", "Solvent,T (°C),mg/mL", *(f"{one},25,5" for one in solvents)])
+        return read(workspace, text.encode()).checked()["pH"].fillna(0).to_list()
+
+    assert ph_values("water", "10 wt% ethanol", "ethanol") == [7.4, 7.4, 0]
+    assert ph_values("water", "PBS pH 7.4", "pH 1.2") == [0, 7.4, 1.2]
+
+
+@pytest.mark.parametrize(
+    ("title", "solute"),
+    [
+        ("Solubility of naproxen (sodium salt)", None),
+        ("Solubility of verapamil (HCl)", None),
+        ("Drug:,naproxen\nSalt:,sodium", None),
+        ("Drug:,naproxen\nSalt:,none", "naproxen"),
+        ("Drug:,naproxen sodium\nSalt:,sodium", "naproxen sodium"),
+    ],
+)
+def test_a_title_that_speaks_of_a_salt_does_not_give_the_free_drug(workspace, title, solute):
+    found = read(workspace, f"{title}\n\nSolvent,T (°C),mg/mL\nwater,25,5".encode())
+    assert [one.option for one in found.questions] == ([] if solute else ["solute"])
+    assert [one.name for one in found.solutes] == ([solute] if solute else [])

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from dooit_core.arrays import Bools
+from dooit_core.measurements.forms import holds_water
 from dooit_core.measurements.reading.cells import is_blank
 from dooit_core.measurements.reading.compounds import Compounds
 from dooit_core.measurements.reading.entries import Entries, Field, repeated
 from dooit_core.measurements.reading.headings import meanings
 from dooit_core.measurements.reading.meanings import OTHER, Meaning, Rank, Role
-from dooit_core.measurements.reading.substances import Solutes
+from dooit_core.measurements.reading.substances import Solutes, Solvents
 from dooit_core.measurements.reading.value_headings import PH, words_of
 
 _PH = rf"(?i)[ ,(]*{PH}\)?"
@@ -36,7 +37,9 @@ def read_buffers(entries: Entries, notes: list[str]) -> None:
     typed = solvent.cells
     in_name, in_column = typed.str.extract(_PH)[0].fillna(""), entries.text(Role.PH)
     bare = typed.str.replace(_PH, "", regex=True).str.strip()
-    is_buffer = bare.str.fullmatch(_BUFFER, case=False) | ((bare.str.lower() == "water") & (in_name != ""))
+    is_buffer = bare.str.fullmatch(_BUFFER, case=False) | (
+        bare.str.lower().isin(["water", ""]) & (in_name != "")
+    )
     if not is_buffer.any():
         return
     entries.refuse(
@@ -66,6 +69,14 @@ def read_buffer_column(entries: Entries) -> None:
             found.cells,
             "The pH of the buffer {} is missing. Write it after the name, or in a column headed pH.",
         )
+
+
+def read_titled_ph(entries: Entries, ph: str, solvents: Solvents, notes: list[str]) -> None:
+    """A pH above the table is that of its rows with water, unless the table tells its rows' pH itself."""
+    if ph and is_blank(entries.text(Role.PH)).all():
+        cells = repeated(ph, len(entries.rows)).where(holds_water(solvents.mixtures), "")
+        entries.fields.append(Field(Meaning(Role.PH), "pH", cells))
+        notes.append(f"Took the pH ({ph}) from above the table, for the rows with water.")
 
 
 def refuse_additives(entries: Entries, compounds: Compounds) -> None:

@@ -30,6 +30,7 @@ from dooit_core.measurements.reading.meanings import Column, Meaning, Role
 from dooit_core.measurements.reading.media import (
     read_buffer_column,
     read_buffers,
+    read_titled_ph,
     refuse_additives,
     refuse_unnamed_salts,
 )
@@ -38,6 +39,7 @@ from dooit_core.measurements.reading.reading import BadRow, Reading
 from dooit_core.measurements.reading.recipes import Recipes
 from dooit_core.measurements.reading.solubility import Solubilities
 from dooit_core.measurements.reading.substances import Solutes, Solvents, Substances, is_own_solvent
+from dooit_core.measurements.reading.titles import ph_in_titles
 from dooit_core.measurements.reading.value_headings import LOG10_X_COLUMN
 
 _NUMERIC_ROLES = {
@@ -81,6 +83,7 @@ def read_rows(
         read_buffer_column(entries)
         refuse_additives(entries, recipes.compounds)
         refuse_unnamed_salts(entries, solutes)
+    read_titled_ph(entries, ph_in_titles(layout.titles), solvents, notes)
     if not queries:
         entries.fail(is_own_solvent(solutes, solvents), lambda _: _OWN_SOLVENT)
     try:

@@ -7,7 +7,7 @@ from dooit_core.measurements.reading.headings import meanings
 from dooit_core.measurements.reading.meanings import Role
 from dooit_core.measurements.reading.recipes import Recipes
 from dooit_core.measurements.reading.unit_names import unit_named
-from dooit_core.measurements.reading.value_headings import TEMPERATURE
+from dooit_core.measurements.reading.value_headings import PH, TEMPERATURE
 
 _OPTIONS = {
     Role.SOLUTE: "solute",
@@ -16,6 +16,9 @@ _OPTIONS = {
     Role.UNIT: "unit",
 }
 _NAME_END = r"(?= in | at | from | as a | \(|,\s|\.?$)"
+_SALT = re.compile(
+    r"(?i)\bsalt\b(?!(?: form)?\W*(?:none|no|n/a|free))|\((?:HCl|Na|sodium|hydrochloride|\w*hydrate)\)"
+)
 
 
 def stated_in_titles(titles: list[list[str]], recipes: Recipes) -> dict[str, str]:
@@ -25,7 +28,21 @@ def stated_in_titles(titles: list[list[str]], recipes: Recipes) -> dict[str, str
         cells = [plain(cell).lstrip("# ") for cell in dict.fromkeys(row) if cell]
         for option, value in _labelled(cells) or _in_sentence(" ".join(cells)[:500], recipes):
             stated[option].add(value)
+    if _SALT.search(_joined(titles)):
+        # The name was read without it, and a salt must not be stored as the free drug.
+        names = filter(recipes.compounds.is_name, stated["solute"])
+        stated["solute"] -= {name for name in names if "." not in recipes.compounds.resolve(name).smiles}
     return {option: values.pop() for option, values in stated.items() if len(values) == 1}
+
+
+def ph_in_titles(titles: list[list[str]]) -> str:
+    """Empty unless they state exactly one."""
+    values = set(re.findall(PH, _joined(titles).replace("pH:", "pH")))
+    return values.pop() if len(values) == 1 else ""
+
+
+def _joined(titles: list[list[str]]) -> str:
+    return " ".join(plain(cell[:500]) for row in titles for cell in row if cell)
 
 
 def _labelled(cells: list[str]) -> list[tuple[str, str]]:
