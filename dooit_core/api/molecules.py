@@ -178,7 +178,7 @@ def fit_heat_capacity(
     workspace: Workspace, compound: Compound, origin: str = Origin.FAST
 ) -> tuple[float, Floats, Floats]:
     """The ΔCp that best fits the compound's neat solubilities; then those tried, and their MAPEs."""
-    measured = measured_of(_stored(workspace), directory(workspace))
+    measured = measured_of(_stored(workspace, Form()), directory(workspace))
     is_own = np.array([solute.key == compound.key for solute in measured.queries.solutes])
     own = measured.take(
         is_own[measured.queries.solute_index] & (measured.queries.mixtures.fractions.max(axis=1) == 1)

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from dooit_core.api import molecules
+from dooit_core.api.catalogue import directory
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.queries import GAS_CONSTANT, Measured
 from dooit_core.measurements.table import queries_of, shipped_measurements
@@ -144,6 +146,12 @@ def test_describe_pools_the_rows_that_predict_pools(dooit, tmp_path):
     (tmp_path / "in.csv").write_text("\n".join(lines))
     table = pd.read_csv(io.StringIO(dooit("describe", tmp_path / "in.csv", "--set", "binary-1").stdout))
     assert table["log10_x_refsol"].tolist() == pytest.approx([-2, -2], abs=1e-3)
+
+
+def test_the_heat_capacity_is_fitted_to_the_workspaces_rows(workspace):
+    edaravone = directory(workspace).resolve("edaravone")
+    best, tried, errors = molecules.fit_heat_capacity(workspace, edaravone, "fast")
+    assert best == pytest.approx(tried[errors.argmin()], abs=np.diff(tried).max())
 
 
 def test_rows_computed_in_blocks_come_back_in_their_order(monkeypatch):
