@@ -24,7 +24,8 @@ def serve(port: int | None, host: str | None, auth: Path | None, open_browser: b
     flags = [f"--{name}={value}" for name, value in options.items() if value]
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(ROOT / "app.py"), *flags]
     # Each run has a new thread, and glibc would keep a separate store of freed memory for many of them.
-    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow would keep yet another
     if os.name == "nt":  # where exec would hand the console back while the server still runs
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)
