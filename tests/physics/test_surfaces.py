@@ -130,6 +130,19 @@ def test_the_cache_returns_the_same_surface_and_survives_damage(tmp_path, monkey
     assert np.array_equal(source(compound).sigma, computed.sigma)
 
 
+def test_processes_make_the_same_surfaces_and_failures(tmp_path, monkeypatch):
+    compounds = [Compound.from_smiles(smiles) for smiles in ("FCCCl", "C[Hg]C", "FCCBr", "FCCI")]
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setattr("joblib.externals.loky.cpu_count", lambda: 2)
+    monkeypatch.setattr(library, "_ITEMS_PER_PROCESS", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr("dooit_core.physics.surfaces.compute.geometry_of", None)  # this process can make none
+        surfaces, failures = Engine(library.fast_surfaces(tmp_path)).surfaces_of(compounds)
+    assert ["it holds Hg" in failure for failure in failures] == [False, True, False, False]
+    for surface, smiles in zip(surfaces, ("FCCCl", "FCCBr", "FCCI"), strict=True):
+        assert surface.sigma == pytest.approx(fast_surface(smiles).sigma, abs=1e-8)
+
+
 def test_the_dft_job_stores_a_surface_close_to_the_fast_one(workspace):
     pytest.importorskip("pyscf")
     compound = Compound.from_smiles("FCCO")  # not among the molecules fitted to
