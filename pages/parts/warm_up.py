@@ -7,9 +7,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+import streamlit as st
 from threadpoolctl import threadpool_limits
 
 from dooit_core.errors import DooitError
@@ -34,9 +36,18 @@ def ahead_of_it() -> Iterator[None]:
         _running.add(threading.get_ident())
     try:
         yield
+        st.html(_loading_plotly(), unsafe_allow_javascript=True)
     finally:
         _running.discard(threading.get_ident())
         _served.set()
+
+
+@cache
+def _loading_plotly() -> str:
+    """The browser needs over half a second for Plotly. This has it spent while the visitor reads."""
+    files = (Path(st.__file__).parent / "static" / "static" / "js").glob("PlotlyChart.*.js")
+    imports = ";".join(f"import('./static/js/{file.name}')" for file in files)
+    return f"<script>setTimeout(() => {{{imports}}}, {1000 * _TIME_TO_DRAW_S})</script>"
 
 
 def _warm_up() -> None:
@@ -46,9 +57,19 @@ def _warm_up() -> None:
     _served.wait()
     time.sleep(_TIME_TO_DRAW_S)
     for step in _later_steps():
-        while _running:
-            time.sleep(_LULL_S)
+        _wait_for_a_lull()
         _take(step)
+    while _served.wait():  # any run may have followed a change to the workspace
+        _served.clear()
+        _wait_for_a_lull()
+        with suppress(DooitError):
+            _curate()
+
+
+def _wait_for_a_lull() -> None:
+    time.sleep(_LULL_S)  # one run often starts the next
+    while _running:
+        time.sleep(_LULL_S)
 
 
 def _take(step: Callable[[], object]) -> None:
@@ -79,7 +100,7 @@ def _screen_the_example() -> None:
 
 
 def _later_steps() -> Iterator[Callable[[], object]]:
-    from dooit_core.api import catalogue, data_views, diagnostics, findings, screening
+    from dooit_core.api import catalogue, diagnostics, screening
     from dooit_core.figures.screening import curve_figures
     from dooit_core.screening.results import result_table
     from dooit_core.workspace.store import Workspace
@@ -94,5 +115,11 @@ def _later_steps() -> Iterator[Callable[[], object]]:
     yield lambda: [import_module(f"pages.parts.{part.name}") for part in parts]
     yield lambda: catalogue.solvents(Workspace())
     yield lambda: diagnostics.diagnose(Workspace(), "built-in", "shipped")
-    yield lambda: data_views.overview(Workspace())
-    yield lambda: findings.open_findings(Workspace())
+    yield _curate
+
+
+def _curate() -> None:
+    from dooit_core.api import data_views, findings
+    from dooit_core.workspace.store import Workspace
+
+    data_views.overview(Workspace()), findings.open_findings(Workspace())

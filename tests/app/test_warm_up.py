@@ -1,0 +1,38 @@
+import subprocess
+import sys
+
+from dooit_core.resources import ROOT
+
+CHANGE_THEN_WAIT = """
+import queue
+import pandas as pd
+import dooit_core
+from dooit_core.api import findings
+from pages.parts import warm_up
+
+checked = queue.Queue()
+findings.find_faults = lambda table, *_, **__: checked.put(len(table)) or []
+warm_up._load = warm_up._screen_the_example = lambda: None
+warm_up._later_steps = lambda: [warm_up._curate]
+warm_up.start()
+with warm_up.ahead_of_it():
+    pass
+print(checked.get(timeout=120), checked.get(timeout=120) > 1000)
+with warm_up.ahead_of_it():
+    row = {"solute": "caffeine", "solvent_1": "ethanol", "temperature_K": 300, "log10_x": -2.7}
+    dooit_core.import_measurements(pd.DataFrame([row]))
+print(checked.get(timeout=120))
+"""
+
+
+def test_an_import_is_curated_before_anyone_asks(workspace):
+    command = [sys.executable, "-c", CHANGE_THEN_WAIT]
+    printed = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert printed.split() == ["0", "True", "1"]
+
+
+def test_the_browser_loads_plotly_before_the_first_plot(dashboard):
+    with dashboard.expect_response("**/PlotlyChart.*.js") as fetched:
+        dashboard.goto("/solvents")
+    assert fetched.value.ok
+    assert not dashboard.get_by_test_id("stPlotlyChart").count()
