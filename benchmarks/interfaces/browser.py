@@ -8,7 +8,7 @@ from statistics import median
 from playwright.sync_api import Locator, Page
 
 from benchmarks.interfaces.dashboard import chromium, new_page, open_first_page, response, served, settle
-from benchmarks.interfaces.inputs import DRUGS, Job
+from benchmarks.interfaces.inputs import DRUGS, LARGE_STUDY, Job
 from benchmarks.interfaces.table import APP_MB, CLICK_S, FIRST_PAGE_S, SCREEN_S, Figure
 from benchmarks.timing import peak_megabytes, seconds
 from dooit_core.chemistry.catalogue import IMPACTS
@@ -24,7 +24,7 @@ _PAGES = (
     "Screening",
 )
 _ALSO = {"Curation": ", curating the import", "Model selection": ", opening the study"}
-_ROW_HEIGHT, _READING_MS = 33, 3000
+_ROW_HEIGHT, _READING_MS, _DECISIONS = 33, 3000, 5
 _TABS = ("Solubility against greenness", "Measure next", "Target dose", "Dilution and cooling", "Ranking")
 
 
@@ -47,6 +47,9 @@ def figures(job: Job) -> Iterator[Figure]:
                 yield from _tabs_and_exports(page)
                 yield from _filters(page)
             yield Figure("Peak memory of the server", peak(), APP_MB, "MB")
+            yield from _with_the_study(page)
+            yield from _deciding(page)
+            yield Figure("Peak memory, with those screens and decisions", peak(), APP_MB, "MB")
 
 
 def _importing(page: Page, job: Job) -> Iterator[Figure]:
@@ -85,6 +88,33 @@ def _pages(page: Page) -> Iterator[Figure]:
     again = [response(page, link.click) for link in links.values()]
     yield Figure("Each page again, median", median(again), CLICK_S)
     yield Figure("Each page again, slowest", max(again), CLICK_S)
+
+
+def _with_the_study(page: Page) -> Iterator[Figure]:
+    page.get_by_role("combobox", name="Model").click()
+    chosen = page.get_by_role("option", name=LARGE_STUDY)
+    yield Figure("Open the study and screen with it", response(page, chosen.click))
+    drug = page.get_by_label("Drug", exact=True)
+    yield Figure("Screen a new molecule with it", median(_entered(page, drug, name) for name in DRUGS[3:]))
+
+
+def _deciding(page: Page) -> Iterator[Figure]:
+    """Each decision changes the workspace, so each screen after it is a new one."""
+    curation, screening = (
+        page.get_by_role("link", name=name, exact=True) for name in ("Curation", "Screening")
+    )
+
+    def decided() -> None:  # it takes two runs, and the second replaces the button
+        button = page.get_by_role("button", name="Exclude ").element_handle()
+        button.click()
+        button.wait_for_element_state("hidden")
+
+    taken = []
+    for _ in range(_DECISIONS):
+        response(page, curation.click)
+        taken.append(response(page, decided))
+        response(page, screening.click)
+    yield Figure("Decide on a finding", median(taken), CLICK_S)
 
 
 def _opening_rows(page: Page) -> Iterator[Figure]:
