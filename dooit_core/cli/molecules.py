@@ -54,6 +54,7 @@ def fusion(
 
     from dooit_core.api import molecules
     from dooit_core.api.catalogue import directory
+    from dooit_core.physics.errors import SurfaceError
     from dooit_core.physics.fusion import NOTHING_GIVEN, GivenFusion
     from dooit_core.workspace.store import Workspace
 
@@ -76,8 +77,14 @@ def fusion(
         tell(
             f"With ΔCp = {best:g} J/(mol K), the MAPE of log x on its own measurements is {mape.min():.1f} %."
         )
-    row = {"name": found.name, "smiles": found.smiles, **vars(molecules.fusion(workspace, found))}
-    write_table(pd.DataFrame([row]).round(2), output)
+    try:
+        values = vars(molecules.fusion(workspace, found))
+    except SurfaceError as error:  # a metal salt has no estimates, but screening uses its melting point
+        if not (forget or typed):
+            raise
+        tell(f"Saved. {error}")
+        values = given.known
+    write_table(pd.DataFrame([{"name": found.name, "smiles": found.smiles, **values}]).round(2), output)
 
 
 @click.command()

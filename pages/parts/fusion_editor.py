@@ -10,9 +10,9 @@ from dooit_core.api import molecules
 from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.queries import ZERO_CELSIUS_K
 from dooit_core.figures.molecules import heat_capacity_errors
-from dooit_core.physics.fusion import MELTING_POINT_RANGE_K, Basis, GivenFusion
+from dooit_core.physics.fusion import MELTING_POINT_RANGE_K, Basis, Fusion, GivenFusion
 from dooit_core.workspace.store import Workspace
-from pages.parts.shell import literal, plot
+from pages.parts.shell import literal, plot, reporting_errors
 
 _HEAT_CAPACITIES = {
     "zero": "Neglected",
@@ -28,12 +28,7 @@ def edit_fusion(workspace: Workspace, compound: Compound, origin: str) -> None:
         help="The melting point and the enthalpy of melting, ΔH, as DSC gives them. They set how strongly "
         "the crystal holds the molecule, in every solvent.",
     )
-    fusion, saved = molecules.fusion(workspace, compound), molecules.saved_fusion(workspace, compound)
-    origins = {
-        Basis.GIVEN: "Yours",
-        Basis.TABULATED: literal(fusion.table),
-        Basis.ESTIMATED: "Estimated from the structure",
-    }
+    saved = molecules.saved_fusion(workspace, compound)
     way = (
         "zero"
         if "heat_capacity" not in saved.known
@@ -41,18 +36,8 @@ def edit_fusion(workspace: Workspace, compound: Compound, origin: str) -> None:
         if saved.heat_capacity == "entropy"
         else "own"
     )
-    shown = (
-        (
-            "Melting point (°C)",
-            f"{fusion.melting_point_K - ZERO_CELSIUS_K:.1f}",
-            origins[fusion.melting_point_basis],
-        ),
-        ("ΔH (kJ/mol)", f"{fusion.enthalpy_kJ_mol:.1f}", origins[fusion.enthalpy_basis]),
-        ("ΔCp (J/mol/K)", f"{fusion.heat_capacity:.0f}", _HEAT_CAPACITIES[way]),
-    )
-    for column, (label, value, source) in zip(st.columns(3), shown, strict=True):
-        column.metric(label, value)
-        column.caption(source)
+    with reporting_errors():  # a metal salt has no estimates, but screening uses its melting point
+        _show_values(molecules.fusion(workspace, compound), way)
 
     # The key changes with the saved values, so that the fields follow them.
     with st.form(f"fusion-{compound.key}-{saved}"):
@@ -97,6 +82,26 @@ def edit_fusion(workspace: Workspace, compound: Compound, origin: str) -> None:
         st.rerun()
     if (last := st.session_state.get("heat_capacity_fit")) and last[0] == compound.key:
         plot(heat_capacity_errors(*last[1:]), "heat-capacity")
+
+
+def _show_values(fusion: Fusion, way: str) -> None:
+    origins = {
+        Basis.GIVEN: "Yours",
+        Basis.TABULATED: literal(fusion.table),
+        Basis.ESTIMATED: "Estimated from the structure",
+    }
+    shown = (
+        (
+            "Melting point (°C)",
+            f"{fusion.melting_point_K - ZERO_CELSIUS_K:.1f}",
+            origins[fusion.melting_point_basis],
+        ),
+        ("ΔH (kJ/mol)", f"{fusion.enthalpy_kJ_mol:.1f}", origins[fusion.enthalpy_basis]),
+        ("ΔCp (J/mol/K)", f"{fusion.heat_capacity:.0f}", _HEAT_CAPACITIES[way]),
+    )
+    for column, (label, value, source) in zip(st.columns(3), shown, strict=True):
+        column.metric(label, value)
+        column.caption(source)
 
 
 def _or_none(value: float | str) -> float | None:

@@ -3,6 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dooit_core.api import molecules
+from dooit_core.api.screening import rank
 from dooit_core.chemistry.compound import Compound
 from dooit_core.figures.surfaces import surface_picture
 from dooit_core.physics.surfaces.compute import fast_surface
@@ -36,10 +37,13 @@ def test_a_molecule_is_shown_and_its_data_edited(dashboard, workspace, surface_f
     expect(dashboard.get_by_text("*water*.cosmo was not imported: it holds H2O")).to_be_visible()
 
     dashboard.get_by_role("tab", name="Charge surface").click()
-    dashboard.get_by_label("Name, CAS number or SMILES").fill("CC(=O)[O-].[Na+]")
+    dashboard.get_by_label("Name, CAS number or SMILES").fill("naproxen sodium")
     dashboard.keyboard.press("Enter")
     expect(dashboard.get_by_text("has no charge surface: it holds Na").first).to_be_visible()
     expect(dashboard.locator(".js-plotly-plot")).to_have_count(0)
+    dashboard.get_by_role("tab", name="Melting").click()
+    expect(dashboard.get_by_text("No fusion data can be estimated")).to_be_visible()
+    expect(dashboard.get_by_label("Your melting point (°C)")).to_be_visible()
 
 
 def test_the_picture_colours_what_bonds_and_nothing_else():
@@ -64,3 +68,9 @@ def test_the_catalogues_word_stands_beside_a_pair_that_cosmo_rs_gets_wrong(dooit
 def test_no_fusion_data_are_guessed_for_a_mixture_or_a_metal_salt(dooit, name, cause):
     result = dooit("fusion", name)
     assert (result.exit_code, cause in result.stderr) == (2, True)
+
+
+def test_a_metal_salts_melting_point_is_saved_for_screening(dooit):
+    result = dooit("fusion", "naproxen sodium", "--melting-point-k", 528.15)
+    assert (result.exit_code, "528.15" in result.stdout) == (0, True)
+    assert "255 °C, as given" in rank("naproxen sodium").screen.subject.basis
