@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 from dooit_core.errors import DooitError
 
 _TIME_TO_DRAW_S, _LULL_S = 1.0, 0.05
+_MODULES_OF_A_LIBRARY = 100
 _loading = threading.Lock()
 _served = threading.Event()
 _running: set[int] = set()
@@ -53,17 +54,23 @@ def _loading_plotly() -> str:
 def _warm_up() -> None:
     with _loading:
         _take(_load)
+        _settle()
     _take(_screen_the_example)
+    _settle()
     _served.wait()
     time.sleep(_TIME_TO_DRAW_S)
     for step in _later_steps():
         _wait_for_a_lull()
         _take(step)
+        _settle()
+    modules = len(sys.modules)
     while _served.wait():  # any run may have followed a change to the workspace
         _served.clear()
         _wait_for_a_lull()
-        with suppress(DooitError):
-            _curate()
+        _take(_curate)
+        if len(sys.modules) > modules + _MODULES_OF_A_LIBRARY:  # as when a study is first used
+            modules = len(sys.modules)
+            _settle()
 
 
 def _wait_for_a_lull() -> None:
@@ -75,8 +82,14 @@ def _wait_for_a_lull() -> None:
 def _take(step: Callable[[], object]) -> None:
     with suppress(DooitError):  # its page will meet it again, and show it
         step()
+
+
+def _settle() -> None:
     # A page's matrices are small, and idle BLAS threads spin on cores that the browser needs.
     threadpool_limits(1, "blas")
+    # Frozen garbage would hold on to old tables. The first time there are none, and a visitor is waiting.
+    if gc.get_freeze_count():
+        gc.collect()
     # Streamlit collects garbage after each run. Walking all that is loaded would stop everyone for 0.1 s.
     gc.freeze()
 

@@ -4,7 +4,7 @@ import sys
 from dooit_core.resources import ROOT
 
 CHANGE_THEN_WAIT = """
-import queue
+import os, queue
 import pandas as pd
 import dooit_core
 from dooit_core.api import findings
@@ -21,7 +21,8 @@ print(checked.get(timeout=120), checked.get(timeout=120) > 1000)
 with warm_up.ahead_of_it():
     row = {"solute": "caffeine", "solvent_1": "ethanol", "temperature_K": 300, "log10_x": -2.7}
     dooit_core.import_measurements(pd.DataFrame([row]))
-print(checked.get(timeout=120))
+print(checked.get(timeout=120), flush=True)
+os._exit(0)  # the thread is still at work
 """
 
 
