@@ -6,6 +6,7 @@ import pytest
 import dooit_core
 from dooit_core.api.measurements import parse_recipe, read
 from dooit_core.errors import InputError
+from dooit_core.measurements.identity import row_ids
 from dooit_core.measurements.reading.options import ReadOptions
 
 
@@ -138,3 +139,99 @@ def test_a_title_that_speaks_of_a_salt_does_not_give_the_free_drug(workspace, ti
     found = read(workspace, f"{title}\n\nSolvent,T (°C),mg/mL\nwater,25,5".encode())
     assert [one.option for one in found.questions] == ([] if solute else ["solute"])
     assert [one.name for one in found.solutes] == ([solute] if solute else [])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "HPLC:,C18 with acetonitrile/phosphate buffer pH 3.0",
+        "Mobile phase: 20 mM phosphate pH 2.5",
+        "pH meter calibrated at pH 7.00",
+        "logD (pH 7.4):,0.3",
+        "Measured at pH 1.2-6.8",
+        "Measured at pH 1.2 and 6.8",
+        "Salt factor:,1.00",
+        "Salt:,-\nBatch:,12",
+        "Salt form:,",
+        "Salt/form:,free acid",
+    ],
+)
+def test_other_lines_above_the_table_change_nothing(workspace, line):
+    found = read(workspace, f"Drug:,naproxen\n{line}\n\nSolvent,T (°C),mg/mL\nwater,25,5".encode()).checked()
+    assert (found["solute"].to_list(), "pH" in found) == (["naproxen"], False)
+
+
+def test_a_ph_above_the_table_is_its_buffers_and_not_its_plain_waters(workspace):
+    title = "Solubility of naproxen in water and PBS (pH 7.4, 25 °C) by HPLC"
+    found = read(workspace, f"{title}\n\nSolvent,T (°C),mg/mL\nwater,25,0.02\nPBS,25,5".encode())
+    assert found.checked()["pH"].fillna(0).to_list() == [0, 7.4]
+    two = read(workspace, f"{title}\n\nSolvent,T (°C),mg/mL\n0.1 M HCl,25,0.003\nPBS,25,5".encode())
+    assert len(two.bad_rows) == 2
+
+
+def test_a_drug_above_the_table_goes_before_codes_in_it(workspace):
+    text = "Drug:,naproxen\n\nCompound ID,Solvent,T,x\nAX-1-01,water,25,0.001\nAX-1-02,ethanol,25,0.01"
+    assert read(workspace, text.encode()).checked()["solute"].to_list() == ["naproxen"] * 2
+
+
+@pytest.mark.parametrize(
+    ("headings", "row"),
+    [
+        ("Solubility (mg/mL)|Checked", "0.02|x"),
+        ("Solubility (mg/mL)|Analyst", "0.02|M"),
+        ("Amount|UoM|Solubility (mg/mL)", "50|mg|0.02"),
+        ("Solubility (mg/mL)|Vial|Against the reference", "0.02|a|="),
+        ("Buffer (Y/N)|mg/mL", "N|0.02"),
+        ("Buffer|Salt|mg/mL", "not used|FALSE|0.02"),
+        ("Medium|Salt form|mg/mL", "unbuffered|anhydrous|0.02"),
+        ("pH of mobile phase|mg/mL", "3|0.02"),
+        ("Solubility of free acid (mg/mL)", "0.02"),
+        ("Solubility with HPLC (mg/mL)", "0.02"),
+    ],
+)
+def test_what_changes_nothing_leaves_the_row_as_it_is(reading, headings, row):
+    found, plain = reading(headings, row).checked(), reading("mg/mL", "0.02").checked()
+    assert row_ids(found).equals(row_ids(plain))
+
+
+def test_the_free_base_of_a_salt_is_asked_about(reading):
+    assert reading("Free base solubility (mg/mL)", "2", drug="verapamil HCl").questions
+
+
+def test_signs_after_the_solubility_may_be_a_comparison(reading):
+    [question] = reading("Solubility (mg/mL)|vs literature", "0.1|>").questions
+    assert question.subject == "vs literature"
+
+
+@pytest.mark.parametrize("headings", ["pH (2 h)|Final pH", "pH at start|Final pH", "pH (0 h)|pH (24 h)"])
+def test_an_earlier_ph_does_not_displace_the_last(reading, headings):
+    assert reading(f"{headings}|mg/mL", "7.4|6.1|3").checked()["pH"].to_list() == [6.1]
+
+
+def test_a_salt_that_is_part_of_the_solvent_is_not_the_drugs(workspace):
+    text = "Drug,DES,Salt,T,x\nnaproxen,ChCl:glycerol 1:2,ChCl,25,0.005"
+    assert len(read(workspace, text.encode()).checked()) == 1
+
+
+def test_an_export_that_carries_a_ph_along_has_the_same_rows_when_read_again(workspace, reading):
+    """Release 0.1.0 stored such a column unread, under its own heading."""
+    stored = reading("mg/mL", "0.02").checked().assign(**{"Initial pH": 6.8})
+    assert row_ids(read(workspace, stored).checked()).equals(row_ids(stored))
+
+
+def test_an_ambiguous_name_above_the_table_is_asked_about_beside_a_salt(workspace):
+    found = read(workspace, "Drug:,PEG\nSalt:,sodium\n\nSolvent,T (°C),mg/mL\nwater,25,5".encode())
+    assert found.questions
+
+
+@pytest.mark.parametrize("text", ["20% v/v ethanol in PBS pH 7.4", "ethanol/phosphate buffer 50:50 v/v"])
+def test_a_buffer_in_a_mixture_is_not_taken_for_a_misspelling(workspace, text):
+    with pytest.raises(InputError, match=r"is a buffer\. Write it as water"):
+        parse_recipe(workspace, text)
+
+
+def test_a_ph_among_solvents_across_the_top_is_water_at_that_ph(workspace):
+    text = b"Solubility (mg/mL)\nDrug,T,Water,pH 1.2\nnaproxen,25,0.02,0.003"
+    [question] = read(workspace, text).questions
+    found = read(workspace, text, options=ReadOptions(columns={"Water": question.choices[0]})).checked()
+    assert found[["solvent_1", "pH"]].fillna(0).to_numpy().tolist() == [["water", 0], ["water", 1.2]]

@@ -14,7 +14,7 @@ from dooit_core.measurements.reading.meanings import OTHER, SOLUTE_CODE, Column,
 from dooit_core.measurements.reading.options import Question, ReadOptions, quoted
 from dooit_core.measurements.reading.recipes import Recipes
 from dooit_core.measurements.reading.unit_names import unit_named
-from dooit_core.measurements.reading.value_headings import is_number, words_of
+from dooit_core.measurements.reading.value_headings import LOG10_X_COLUMN, is_number, words_of
 
 _SAMPLE_ROWS = 200
 _NUMERIC = (
@@ -29,7 +29,7 @@ class Columns:
     `either` holds the second meaning, a share, of columns that could also be the solubility.
     """
 
-    def __init__(self, layout: Layout, options: ReadOptions, recipes: Recipes) -> None:
+    def __init__(self, layout: Layout, options: ReadOptions, recipes: Recipes, titles_solute: bool) -> None:
         self.recipes = recipes
         self.questions: list[Question] = []
         self.typed_headings = layout.headings
@@ -46,7 +46,8 @@ class Columns:
         self.meanings = [first for first, *_ in found]
         self.either = {place: both[1] for place, both in enumerate(found) if len(both) > 1}
         for place, meaning in enumerate(self.meanings):
-            if meaning == SOLUTE_CODE and options.solute and self.samples[place].nunique() == 1:
+            is_named = titles_solute or (options.solute and self.samples[place].nunique() == 1)
+            if meaning == SOLUTE_CODE and is_named:
                 self.meanings[place] = OTHER
         self._settle_identifiers()
         self._settle_solvents()
@@ -150,6 +151,10 @@ class Columns:
         for place, meaning in enumerate(self.meanings):
             if meaning.role is Role.RATIO:
                 fits = self.samples[place].empty or any(self.samples[place].str.contains(r"\d ?[:/] ?\d"))
+            elif meaning.role is Role.UNIT and meaning.rank is Rank.LOOSE:
+                fits = any(map(unit_named, self.samples[place]))
+            elif meaning.role is Role.PH:  # a stored table may carry such a column along, unread
+                fits = meaning.rank <= Rank.USUAL or LOG10_X_COLUMN not in self.meanings
             else:
                 fits = self.numeric[place] or meaning.role not in (
                     Role.DENSITY,

@@ -50,6 +50,11 @@ class Compounds:
             return isinstance(outcome, UndecidedError)
         return len(text) > 3 or not is_structure_of(text, outcome)
 
+    def is_free(self, text: str) -> bool:
+        """Whether the text stands for one compound, and that is no salt or hydrate."""
+        outcome = self._outcome(text, "", "")
+        return isinstance(outcome, Compound) and "." not in outcome.smiles
+
     def may_be_code(self, text: str) -> bool:
         """Whether the text is no known name. "C" and "N" are a lab's codes as well as SMILES."""
         outcome = self._outcome(text, "", "")

@@ -29,18 +29,23 @@ _NOT_MEASURED = re.compile(
     r"|low|high|min|max|lo[dq]|resid\w+|target|dose|stock|nominal|initial conc\w*|loading|se|sem"
     r"|standard error|typed|other)(?![^\W\d_])"
 )
-_FINAL = r"final|end|measured|eq(?:uilibrium)?|saturation|solution|supernatant|filtrate"
-_INITIAL = r"initial|start(?:ing)?|nominal|target"
+_FINAL = r"final|end|measured|eq|equilibr\w+|saturation|(?:saturated )?solution|supernatant|filtra\w+|shaking"
+_INITIAL = r"initial|start(?:ing)?|nominal|target|t ?0|0 ?h"
 _PLAIN_ROLES = (
     (r"log10 x sd", Meaning(Role.SD, Rank.STANDARD, "log10 x")),
     (r"log10 x bound", Meaning(Role.LIMIT, Rank.STANDARD, "log10 x")),
     (r"bound|qualifier|(?:standard )?relation|modifier", Meaning(Role.BOUND)),
     (r"(?:fraction|composition|ratio|water) (?:basis|units?)|fraction type|basis", Meaning(Role.BASIS)),
     (r"(?:temperature|temp|t) units?", Meaning(Role.TEMPERATURE_UNIT)),
-    (r"(?:solubility |standard |conc\w* )?units?|uom|einheit", Meaning(Role.UNIT)),
+    (r"(?:solubility |standard |conc\w* )?units?|einheit", Meaning(Role.UNIT)),
+    (r"uom", Meaning(Role.UNIT, Rank.LOOSE)),
     (r"p ?h", Meaning(Role.PH, Rank.STANDARD)),
-    (rf"(?:{_FINAL}|buffer|medium) ph|ph (?:{_FINAL}|value|(?:of|at|after) .+|\d+ ?h)", Meaning(Role.PH)),
-    (rf"(?:{_INITIAL}) ph|ph (?:{_INITIAL})", Meaning(Role.PH, Rank.LOOSE)),
+    (r"(?:final|measured|equilibrium|buffer|medium) ph|ph (?:value|final|of \w+)", Meaning(Role.PH)),
+    (rf"(?:{_INITIAL}) ph|ph (?:at )?(?:{_INITIAL})", Meaning(Role.PH, Rank.IMPLIED)),
+    (
+        rf"(?:{_FINAL}) ph|ph (?:(?:of|at|after) (?:the )?)?(?:{_FINAL}|\d+ ?(?:h\w*|d|days?|c))",
+        Meaning(Role.PH, Rank.LOOSE),
+    ),
     (r"solid form", Meaning(Role.SOLID_FORM, Rank.STANDARD)),
     (r"polymorph|(?:crystal |polymorphic )?form|solid (?:form label|phase|state)", Meaning(Role.SOLID_FORM)),
     (r"source", Meaning(Role.SOURCE, Rank.STANDARD)),

@@ -65,6 +65,10 @@ class Meaning:
         return bool(self.conditions or self.subject or self.medium)
 
     @property
+    def states_ph(self) -> bool:
+        return any(given.role is Role.PH for given, _ in self.conditions)
+
+    @property
     def label(self) -> str:
         """A heading with this meaning."""
         if self.role is Role.SHARE:

@@ -13,22 +13,18 @@ from dooit_core.measurements.reading.entries import Entries, Field, repeated
 from dooit_core.measurements.reading.headings import meanings
 from dooit_core.measurements.reading.meanings import OTHER, Meaning, Rank, Role
 from dooit_core.measurements.reading.substances import Solutes, Solvents
-from dooit_core.measurements.reading.value_headings import PH, words_of
+from dooit_core.measurements.reading.value_headings import BUFFER, PH_IN_A_NAME, words_of
 
-_PH = rf"(?i)[ ,(]*{PH}\)?"
-_STRENGTH = r"(?:[\d.,]+ ?(?:mM|M|N) )"
-_BUFFER = (
-    rf"{_STRENGTH}?(?:(?:aqueous|(?:sodium |potassium )?(?:phosphate|acetate|citrate|borate)|tris|hepes|hcl) "
-    rf")?(?:buffer(?: solution)?|buffered saline)|{_STRENGTH}?PBS|{_STRENGTH}HCl"
-)
+_PH = f"(?i){PH_IN_A_NAME}"
 _ADDITIVE = (
     r"(?i)(?:additive|excipient|surfactant|hydrotrope|solubili[sz]er|polymer|.*cyclodextrin|.*[-βγ]cd|hpbcd"
     r"|captisol|nacl|kcl|sls|sds|tpgs|poloxamer.*|pvp|hpmc)s?"
 )
-_NIL = r"0[.,]?0* ?[^\d]{0,8}|no|control"
+_NIL = r"0[.,]?0* ?[^\d]{0,8}|n|not?(?: \w+)?|false|control"
+_NO_SALT = rf"{_NIL}|free.*|f[ab]|base|acid|parent|neutral|anhydrous|form \w+"
 
 
-def read_buffers(entries: Entries, notes: list[str]) -> None:
+def read_buffers(entries: Entries, titled_ph: str, notes: list[str]) -> None:
     """A plain buffer becomes water at its pH, which keeps it apart from unbuffered water."""
     solvents = entries.having(Role.SOLVENT)
     if len(solvents) != 1 or not solvents[0].cells.str.contains("pH|buffer|PBS|HCl", case=False).any():
@@ -37,11 +33,14 @@ def read_buffers(entries: Entries, notes: list[str]) -> None:
     typed = solvent.cells
     in_name, in_column = typed.str.extract(_PH)[0].fillna(""), entries.text(Role.PH)
     bare = typed.str.replace(_PH, "", regex=True).str.strip()
-    is_buffer = bare.str.fullmatch(_BUFFER, case=False) | (
+    is_buffer = bare.str.fullmatch(BUFFER, case=False) | (
         bare.str.lower().isin(["water", ""]) & (in_name != "")
     )
     if not is_buffer.any():
         return
+    if titled_ph and typed[is_buffer].nunique() == 1 and ((in_name == "") & (in_column == "")).all():
+        in_name = repeated(titled_ph, len(typed))
+        notes.append(f"Took the pH ({titled_ph}) from above the table, for the buffer.")
     entries.refuse(
         (is_buffer & (in_name == "") & (in_column == "")).to_numpy(dtype=bool),
         typed,
@@ -59,9 +58,9 @@ def read_buffers(entries: Entries, notes: list[str]) -> None:
 def read_buffer_column(entries: Entries) -> None:
     """A buffer named beside the solvent gives its pH to the row, which must have one."""
     for found in _unread(entries, r"buffer\b.*|medi(?:um|a)"):
-        is_buffer = found.cells.str.contains(r"pH ?\d|buffer|PBS|S[GI]F|HCl", case=False).to_numpy(dtype=bool)
-        if found.heading.lower().startswith("buffer"):
-            is_buffer = _holds_some(found, f"{_NIL}|water|unbuffered")
+        is_buffer = _holds_some(found, f"{_NIL}|water|unbuffered.*")
+        if not found.heading.lower().startswith("buffer"):
+            is_buffer &= found.cells.str.contains(r"(?i)pH ?\d|buffer|PBS|S[GI]F|HCl").to_numpy(dtype=bool)
         if (in_name := found.cells.str.extract(_PH)[0].fillna("")).any():
             entries.fields.append(Field(Meaning(Role.PH), "pH", in_name))
         entries.refuse(
@@ -91,12 +90,18 @@ def refuse_additives(entries: Entries, compounds: Compounds) -> None:
             )
 
 
-def refuse_unnamed_salts(entries: Entries, solutes: Solutes) -> None:
+def refuse_unnamed_salts(
+    entries: Entries, solutes: Solutes, solvents: Solvents, compounds: Compounds
+) -> None:
     """Carrying along a column "Salt" would store the rows of the salt as those of the free drug."""
     for found in _unread(entries, r"salt(?: form| type)?|counter ?ion"):
         is_free = np.array(["." not in one.smiles for one in solutes.compounds])[solutes.index]
+        # Tables of DES head the acceptor so.
+        salts = [one.name for one in solvents.mixtures.compounds if "." in one.smiles]
+        names = [name for name in found.cells.unique() if any(compounds.same(name, salt) for salt in salts)]
+        is_solvents = found.cells.isin(names)
         entries.refuse(
-            solutes.known & is_free & _holds_some(found, f"{_NIL}|free.*|f[ab]|base|acid|parent|neutral"),
+            solutes.known & is_free & _holds_some(found, _NO_SALT) & ~is_solvents.to_numpy(dtype=bool),
             found.cells,
             "The row names a salt ({}), but its solute is the free drug. Name the salt as the solute, as in "
             "'naproxen sodium', or have that column read as 'other'.",

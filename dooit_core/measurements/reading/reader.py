@@ -109,10 +109,10 @@ def _read_grid(
     recipes = Recipes(Compounds(directory, options.names), basis)
     layout = find_layout(grid)
     _require_headings_and_data(layout, recipes)
-    titled: dict[str, Any] = stated_in_titles(layout.titles, recipes)
-    titled = {option: value for option, value in titled.items() if not getattr(options, option)}
+    stated: dict[str, Any] = stated_in_titles(layout.titles, recipes)
+    titled = {option: value for option, value in stated.items() if not getattr(options, option)}
     completed = replace(options, **titled)
-    columns = Columns(layout, options, recipes)
+    columns = Columns(layout, options, recipes, titles_solute="solute" in stated)
     settle_values(columns, completed, queries=queries)
     settle_shares(columns, completed.solvent)
 

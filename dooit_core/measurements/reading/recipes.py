@@ -17,6 +17,7 @@ from dooit_core.measurements.reading.compounds import Compounds, UnknownCompound
 from dooit_core.measurements.reading.masking import masked
 from dooit_core.measurements.reading.options import Question, UndecidedError, quoted
 from dooit_core.measurements.reading.unit_names import split_bases
+from dooit_core.measurements.reading.value_headings import BUFFER, PH_IN_A_NAME
 
 SUM_TOLERANCE = 0.02 + 1e-9
 MAX_COMPONENTS = 10
@@ -163,6 +164,11 @@ class Recipes:
             except UnknownCompoundError:
                 if len(text) > 300:
                     raise
+                if re.fullmatch(f"(?i)(?:{BUFFER})(?:{PH_IN_A_NAME})?", text):
+                    raise InputError(
+                        f"{quoted(text)} is a buffer. Write it as water; in a table, give the pH in a column "
+                        "headed pH."
+                    ) from None
                 text = plain(masked(text, self.compounds.directory.own_names))
                 if not (recipe := self._mixture(text, basis)):
                     raise

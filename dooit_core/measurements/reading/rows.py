@@ -75,15 +75,16 @@ def read_rows(
     numeric = [layout.body.cells[column.place] for column in columns if column.meaning.role in _NUMERIC_ROLES]
     notation = Notation.of(numeric, layout.body.delimiter, options.decimal)
 
-    read_buffers(entries, notes)
+    titled_ph = ph_in_titles(layout.titles)
+    read_buffers(entries, titled_ph, notes)
     substances = Substances(entries, recipes, notation)
     solutes, solvents = substances.solutes(notes), substances.solvents(options.solvent)
     # The measurement table promises to carry other columns along, whatever their headings.
     if not queries and not any(column.meaning == LOG10_X_COLUMN for column in columns):
         read_buffer_column(entries)
         refuse_additives(entries, recipes.compounds)
-        refuse_unnamed_salts(entries, solutes)
-    read_titled_ph(entries, ph_in_titles(layout.titles), solvents, notes)
+        refuse_unnamed_salts(entries, solutes, solvents, recipes.compounds)
+    read_titled_ph(entries, titled_ph, solvents, notes)
     if not queries:
         entries.fail(is_own_solvent(solutes, solvents), lambda _: _OWN_SOLVENT)
     try:

@@ -71,6 +71,9 @@ def _named_share(columns: Columns, place: int, share: Meaning, has_standard: boo
         is_among = columns.recipes.compounds.same(name, "water") or name.casefold() in named.casefold()
         if is_bare and columns.slots and not is_among:
             columns.ask(place, "Is column {} a share of the solvent?", (*_choices(share), "other"))
+        elif is_bare and not columns.slots and any(other.states_ph for other in columns.meanings):
+            text = "Is column {} the solubility in that solvent, or a share of the solvent?"
+            columns.ask(place, text, (f"solubility in {name}", *_choices(share), "other"))
         return share
     if not columns.numeric[place]:
         return OTHER

@@ -17,8 +17,14 @@ _OPTIONS = {
 }
 _NAME_END = r"(?= in | at | from | as a | \(|,\s|\.?$)"
 _SALT = re.compile(
-    r"(?i)\bsalt\b(?!(?: form)?\W*(?:none|no|n/a|free))|\((?:HCl|Na|sodium|hydrochloride|\w*hydrate)\)"
+    r"(?i)\bsalt\b(?!(?:\W+form)?\W*(?:no|n/a|free)|(?:\W+form)?:\W*$| factor\W*1(?:[.,]0+)?(?![\d.,]))"
+    r"|\((?:HCl|Na|sodium|hydrochloride|\w*hydrate)\)"
 )
+# From here on, a line's pH is that of the analysis or of another property.
+_OTHER_PH = re.compile(
+    r"(?i)(?:^(?:.?plc|lc|assay|analy)|(?:plc|assay|analysis):|mobile phase|eluent|dilu|calibrat|\blog ?d).*"
+)
+_MORE_NUMBERS = r"(?: ?(?:and|to|[-,/;]) ?(\d\d?(?:[.,]\d+)?)(?![.,]?\d| ?[^\W\d]?[°%]| ?(?:C|h|m?M)\b))?"
 
 
 def stated_in_titles(titles: list[list[str]], recipes: Recipes) -> dict[str, str]:
@@ -28,21 +34,23 @@ def stated_in_titles(titles: list[list[str]], recipes: Recipes) -> dict[str, str
         cells = [plain(cell).lstrip("# ") for cell in dict.fromkeys(row) if cell]
         for option, value in _labelled(cells) or _in_sentence(" ".join(cells)[:500], recipes):
             stated[option].add(value)
-    if _SALT.search(_joined(titles)):
+    if any(map(_SALT.search, _lines(titles))):
         # The name was read without it, and a salt must not be stored as the free drug.
-        names = filter(recipes.compounds.is_name, stated["solute"])
-        stated["solute"] -= {name for name in names if "." not in recipes.compounds.resolve(name).smiles}
+        stated["solute"] = {name for name in stated["solute"] if not recipes.compounds.is_free(name)}
     return {option: values.pop() for option, values in stated.items() if len(values) == 1}
 
 
 def ph_in_titles(titles: list[list[str]]) -> str:
     """Empty unless they state exactly one."""
-    values = set(re.findall(PH, _joined(titles).replace("pH:", "pH")))
+    lines = (_OTHER_PH.sub("", line).replace("pH:", "pH") for line in _lines(titles))
+    values = {
+        value for line in lines for pair in re.findall(PH + _MORE_NUMBERS, line) for value in pair if value
+    }
     return values.pop() if len(values) == 1 else ""
 
 
-def _joined(titles: list[list[str]]) -> str:
-    return " ".join(plain(cell[:500]) for row in titles for cell in row if cell)
+def _lines(titles: list[list[str]]) -> list[str]:
+    return [" ".join(plain(cell[:500]) for cell in row if cell) for row in titles]
 
 
 def _labelled(cells: list[str]) -> list[tuple[str, str]]:

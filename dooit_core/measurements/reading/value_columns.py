@@ -193,10 +193,12 @@ def _attach_by_cells(columns: Columns) -> None:
         return
     for place, (meaning, cells) in enumerate(zip(columns.meanings, columns.samples, strict=True)):
         is_unread = meaning == OTHER or meaning.rank is Rank.UNKNOWN
-        if not is_unread or cells.empty:
+        # Nothing to tell, or as likely ticks and initials as a mole fraction and mol/L.
+        if not is_unread or cells.str.fullmatch("'?='?|x|[A-Z]+").all():
             continue
         if cells.str.fullmatch("'?[<>≤≥=]+'?").all() and not columns.having(Role.BOUND):
-            if list(values) in ([place - 1], [place + 1]):
+            is_plain = words_of(columns.typed_headings[place]) in ("", "sign", "operator")
+            if list(values) == [place + 1] or (list(values) == [place - 1] and is_plain):
                 columns.meanings[place] = Meaning(Role.BOUND)
             else:
                 text = "Column {} holds signs. Do they qualify every solubility in their row?"

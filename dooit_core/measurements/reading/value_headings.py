@@ -16,6 +16,12 @@ from dooit_core.measurements.reading.unit_names import (
 NUMBER = r"-?\d+(?:[.,]\d+)?"
 TEMPERATURE = rf"(?<![\w.,^-]){NUMBER} ?(?:(?:° ?|deg ?|o)?C|K|° ?F|°)(?![^\W_])"
 PH = r"\bpH ?=? ?(\d+(?:[.,]\d+)?)"
+PH_IN_A_NAME = rf"[ ,(]*{PH}\)?"
+_STRENGTH = r"(?:[\d.,]+ ?(?:mM|M|N) )"
+BUFFER = (
+    rf"{_STRENGTH}?(?:(?:aqueous|(?:sodium |potassium )?(?:phosphate|acetate|citrate|borate)|tris|hepes|hcl) "
+    rf")?(?:buffer(?: solution)?|buffered saline)|{_STRENGTH}?PBS|{_STRENGTH}HCl"
+)
 SOLUTE = r"solute|drug(?: substance)?|api|active(?: pharmaceutical)? ingredient|wirkstoff"
 SLOT = (
     r"(?:(?:solvent|solv|component|lösungsmittel)(?: ?(?:no )?(?P<number>\d{1,2})| (?P<letter>[a-d]))?"

@@ -23,8 +23,10 @@ _ACROSS = (
 _SOLUTE, _SOLVENT = Meaning(Role.SOLUTE), Meaning(Role.SOLVENT, slot="1")
 # These speak of another substance or medium than the row's, or of a number that is no solubility.
 _TELLING_REMARK = re.compile(
-    r"(?i)\b(?:base|acid|salt|hcl|eq\w*v\w*|anhydrous|\w*hydrate|with|buffer|pbs|\w*s[gi]f|diluted)\b|[<>]"
+    r"(?i)\b(?:base|acid|salt|hcl|eq\w*v\w*|anhydrous|\w*hydrate|with(?= )|buffer|pbs|\w*s[gi]f"
+    r"|diluted)\b|[<>]"
 )
+_PLAIN_DRUG = re.compile(r"(?i)(?:free (?:acid|base)|anhydrous)(?: form)?")
 
 
 def can_be_placed(columns: Columns, meaning: Meaning) -> bool:
@@ -67,7 +69,7 @@ def with_names_placed(columns: Columns, chosen: Chosen, options: ReadOptions) ->
         # Words such as "shake flask" beside a lone solubility. A stray digit may be part of its unit.
         is_remark = len(chosen) == 1 and not re.search(r"[\d/%^]", name)
         if is_remark and not columns.recipes.is_solvent(name):
-            if is_unasked and not is_solute and _TELLING_REMARK.search(name):
+            if is_unasked and not is_solute and _is_telling(columns, name, options):
                 text = (
                     f"Column {{}} also says {quoted(name)}. Is it all the same the solubility in each row's "
                     "solvent, of the solute as named, with any counter-ion or water in its mass?"
@@ -88,7 +90,18 @@ def with_names_placed(columns: Columns, chosen: Chosen, options: ReadOptions) ->
             columns.ask(place, text, (meaning.label, "other"))
         number = name if is_number(name) else ""
         placed[place] = replace(meaning, subject=number, medium="", conditions=tuple(conditions))
+    if any(_SOLVENT in dict(meaning.conditions) for meaning in placed.values()):
+        for place, meaning in placed.items():  # among solvents, a pH alone is a buffer
+            if meaning.states_ph and _SOLVENT not in dict(meaning.conditions):
+                placed[place] = replace(meaning, conditions=(*meaning.conditions, (_SOLVENT, "water")))
     return placed
+
+
+def _is_telling(columns: Columns, remark: str, options: ReadOptions) -> bool:
+    if not _PLAIN_DRUG.fullmatch(remark):
+        return bool(_TELLING_REMARK.search(remark))
+    solutes = [set(columns.samples[place]) for place in columns.having(Role.SOLUTE)] or [{options.solute}]
+    return not any(all(map(columns.recipes.compounds.is_free, names)) for names in solutes)
 
 
 def with_numbers_placed(columns: Columns, chosen: Chosen, options: ReadOptions) -> Chosen:
