@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from rdkit import rdBase
 from threadpoolctl import threadpool_limits
@@ -66,7 +66,13 @@ def _in_processes(wanted: int) -> Iterator[tuple[Callable[[str], Surface], int]]
         yield fast_surface, 0
         return
     with loky.ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),)) as pool:
-        yield (lambda smiles: pool.submit(fast_surface, smiles).result()), count
+
+        def made(smiles: str) -> Surface:
+            with suppress(loky.BrokenProcessPool):  # a worker was killed, as when memory runs short
+                return cast(Surface, pool.submit(fast_surface, smiles).result())
+            return fast_surface(smiles)
+
+        yield made, count
 
 
 def _start_worker(parent: int) -> None:
