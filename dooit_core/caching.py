@@ -31,11 +31,14 @@ def until_next_write(maxsize: int) -> Callable[[Function], Function]:
     def decorate(compute: Function) -> Function:
         cached = lru_cache(maxsize)(compute)
         lock_for = lru_cache(maxsize)(lambda *_key: threading.Lock())
+        handing_out = threading.Lock()  # or two who miss together would each get a lock of their own
         _clearers.extend([cached.cache_clear, lock_for.cache_clear])
 
         @wraps(compute)
         def shared(*key: Any) -> Any:
-            with lock_for(*key):
+            with handing_out:
+                lock = lock_for(*key)
+            with lock:
                 return cached(*key)
 
         return cast(Function, shared)
