@@ -15,9 +15,11 @@ from dooit_core.measurements.curation.actions import USABLE, Action, Status, Ver
 from dooit_core.measurements.curation.findings import Correction, Finding, Kind
 from dooit_core.measurements.curation.rules import find_faults, with_marks
 from dooit_core.measurements.reading.reading import Reading
-from dooit_core.measurements.table import row_numbers
+from dooit_core.measurements.table import row_numbers, solvent_headings
 from dooit_core.workspace import curation as log
 from dooit_core.workspace.store import Workspace
+
+FAR_APART = 5  # as a factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,14 @@ class Findings:
 
     def row_ids(self, finding: Finding) -> list[str]:
         return self.table["row_id"].iloc[finding.rows].to_list()
+
+    def has_far_repeats(self) -> bool:
+        """Whether some of the user's repeats are so far apart that one is wrong, be it unclear which."""
+        doubted = {row for each in self.items if not each.clear for row in each.rows.tolist()}
+        own = self.table.iloc[sorted(doubted)].query("origin == 'imported'")
+        conditions = ["solute_smiles", *solvent_headings(own), "temperature_K", "pH", "solid_form"]
+        values = own.groupby(conditions, dropna=False)["log10_x"]
+        return bool((values.max() - values.min() >= np.log10(FAR_APART)).any())
 
     def lines(self) -> pd.DataFrame:
         lines = _lines(self.items, np.arange(len(self.table)))

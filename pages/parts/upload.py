@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from dooit_core.api.findings import open_findings
+from dooit_core.api.findings import FAR_APART, open_findings
 from dooit_core.api.measurements import count_new_rows, import_history, import_measurements, remember_mapping
 from dooit_core.chemistry.compound import Compound
 from dooit_core.measurements.reading.reading import Reading
@@ -72,6 +72,8 @@ def _warn_of_slips(workspace: Workspace) -> None:
             f"Your measurements have {counted(len(likely), 'likely fault')} ({kinds}). See the "
             "Curation page before you rely on a ranking."
         )
+    if found.has_far_repeats():
+        st.warning(f"Some of your repeats differ by a factor of {FAR_APART} or more. See the Curation page.")
 
 
 def _source(solute: str) -> tuple[str, bytes | pd.DataFrame | None]:

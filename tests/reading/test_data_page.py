@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
@@ -91,3 +92,13 @@ def test_a_misspelt_solvent_is_one_choice_away_and_a_slip_is_pointed_out(workspa
     next(button for button in app.button if button.label.startswith("Import")).click().run()
     assert set(imported_measurements(workspace)["solvent_1"]) == {"ethyl acetate"}
     assert "1 likely fault (unit slip)" in app.warning[0].value
+
+
+@pytest.mark.parametrize(("second", "warnings"), [(11, 1), (2.5, 0)])
+def test_replicates_far_apart_are_pointed_out(workspace, second, warnings):
+    app = AppTest.from_function(embedded_upload, default_timeout=90)
+    app.session_state["upload_way"] = "Paste"
+    table = f"Drug,Solvent,T,Rep 1 (mg/mL),Rep 2 (mg/mL)\nnaproxen,heptane,25,1.1,{second}"
+    app.run().text_area[0].set_value(table).run()
+    next(button for button in app.button if button.label.startswith("Import")).click().run()
+    assert ["a factor of 5 or more" in one.value for one in app.warning] == [True] * warnings
