@@ -1,4 +1,7 @@
-"""The tables that a screen can give. `options` are those of `rank`."""
+"""The tables that a screen can give. `options` are those of `rank`.
+
+A plan for one solute says what its predictions rest on in `attrs["basis"]`.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +13,7 @@ from dooit_core.errors import InputError
 from dooit_core.screening import dose, precipitation
 from dooit_core.screening.comparison import MOST_SOLUTES, compared
 from dooit_core.screening.next_experiments import experiment_sheet
+from dooit_core.screening.ranking import Ranking
 from dooit_core.screening.results import DEFAULT_BATCH_G, result_table
 
 
@@ -30,12 +34,14 @@ def measure_next(
     solute: str, count: int = 5, *, batch_g: float = DEFAULT_BATCH_G, **options: Any
 ) -> pd.DataFrame:
     """The experiments most likely to find a better acceptable solvent, as a sheet to fill in and import."""
-    return experiment_sheet(rank(solute, **options), count, batch_g)
+    ranking = rank(solute, **options)
+    return _with_basis(experiment_sheet(ranking, count, batch_g), ranking)
 
 
 def least_cosolvent(solute: str, mg_per_mL: float, **options: Any) -> pd.DataFrame:
     """For each cosolvent, the least share in water that dissolves the dose."""
-    return dose.least_cosolvent(rank(solute, **options), mg_per_mL)
+    ranking = rank(solute, **options)
+    return _with_basis(dose.least_cosolvent(ranking, mg_per_mL), ranking)
 
 
 def precipitate(
@@ -47,14 +53,15 @@ def precipitate(
     options["recipes"] = (solvent,)
     ranking = rank(solute, **options)
     row = ranking.screen.row_named(ranking.screen.typed[0])
-    return precipitation.WAYS[by](precipitation.Solution.of(ranking, row, mg_per_mL))
+    return _with_basis(precipitation.WAYS[by](precipitation.Solution.of(ranking, row, mg_per_mL)), ranking)
 
 
 def crystallise(
     solute: str, *, temperature_c: float = 60.0, cool_to_c: float = 5.0, **options: Any
 ) -> pd.DataFrame:
     """Solvent systems by the share of a saturated solution's solute that cooling brings out."""
-    return precipitation.cooling_yields(rank(solute, temperature_c=temperature_c, **options), cool_to_c)
+    ranking = rank(solute, temperature_c=temperature_c, **options)
+    return _with_basis(precipitation.cooling_yields(ranking, cool_to_c), ranking)
 
 
 def compare(solutes: Sequence[str], *, top: int | None = None, **options: Any) -> pd.DataFrame:
@@ -64,3 +71,8 @@ def compare(solutes: Sequence[str], *, top: int | None = None, **options: Any) -
     if options.get("melting_point_c") is not None:
         raise InputError("One melting point cannot serve several solutes. Save each with `dooit fusion`.")
     return compared([rank(solute, **options) for solute in solutes]).iloc[:top]
+
+
+def _with_basis(table: pd.DataFrame, ranking: Ranking) -> pd.DataFrame:
+    table.attrs["basis"] = ranking.screen.subject.basis
+    return table

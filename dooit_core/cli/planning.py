@@ -1,12 +1,15 @@
 """Commands that turn a screen into laboratory plans."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dooit_core.cli.output import output_option, tell, write_table
 from dooit_core.cli.screen_options import batch_option, given, screen_options, top_option
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @click.command("next")
@@ -19,7 +22,7 @@ def measure_next(solute: str, count: int, output: Path | None, **options: Any) -
     """Propose what to measure next, as a sheet to fill in and import."""
     from dooit_core.api import planning
 
-    write_table(planning.measure_next(solute, count, **given(options)), output)
+    _write_plan(planning.measure_next(solute, count, **given(options)), output)
     tell("Fill in solubility_mg_per_mL, then `dooit import` the sheet. Rows left empty are skipped.")
 
 
@@ -32,7 +35,7 @@ def dose(solute: str, mg_per_ml: float, output: Path | None, **options: Any) -> 
     """Find the least cosolvent in water, in % by mass, that dissolves a dose."""
     from dooit_core.api import planning
 
-    write_table(planning.least_cosolvent(solute, mg_per_ml, **given(options)), output)
+    _write_plan(planning.least_cosolvent(solute, mg_per_ml, **given(options)), output)
 
 
 @click.command()
@@ -46,7 +49,7 @@ def precipitate(solute: str, solvent: str, output: Path | None, **options: Any) 
     """Say whether SOLUTE comes out of SOLVENT, a name or recipe, on dilution or cooling."""
     from dooit_core.api import planning
 
-    write_table(planning.precipitate(solute, solvent, **given(options)), output)
+    _write_plan(planning.precipitate(solute, solvent, **given(options)), output)
 
 
 @click.command()
@@ -58,7 +61,7 @@ def crystallise(solute: str, output: Path | None, **options: Any) -> None:
     """Rank solvents by the yield on cooling, from 60 °C unless --temperature-c is given."""
     from dooit_core.api import planning
 
-    write_table(planning.crystallise(solute, **given(options)), output)
+    _write_plan(planning.crystallise(solute, **given(options)), output)
 
 
 @click.command()
@@ -71,6 +74,11 @@ def compare(solutes: tuple[str, ...], output: Path | None, **options: Any) -> No
     from dooit_core.api import planning
 
     write_table(planning.compare(solutes, **given(options)), output)
+
+
+def _write_plan(table: "pd.DataFrame", output: Path | None) -> None:
+    tell(table.attrs["basis"])
+    write_table(table, output)
 
 
 COMMANDS = [measure_next, dose, precipitate, crystallise, compare]

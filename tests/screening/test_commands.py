@@ -257,3 +257,10 @@ def test_a_code_name_in_the_given_measurements_can_be_screened(dooit, tmp_path):
     )
     table = table_of(dooit("screen", "XY-12", "--measurements", file, "--kind", "neat")).set_index("name")
     assert table.loc["ethanol", "log10_x_measured"] == -2
+
+
+@pytest.mark.parametrize("words", [["next"], ["dose", 1], ["precipitate", "ethanol"], ["crystallise"]])
+def test_a_plan_says_which_measurements_it_used(dooit, tmp_path, words):
+    (file := tmp_path / "lab.csv").write_text("Drug,Solvent,T,mg/mL\nnaproxen,ethanol,25,55")
+    result = dooit(words[0], "naproxen", *words[1:], "--measurements", file, "--kind", "neat,cosolvent")
+    assert "Predicted from the structure and 1 measurement." in result.stderr
