@@ -82,7 +82,7 @@ def pareto(trials: pd.DataFrame, choice: TradeOff, complexity: str) -> go.Figure
             name=name,
             line={"shape": "hv", "width": 1.5},
             marker={"color": colour, "symbol": symbol, "size": 9 if part is front else 6},
-            customdata=[[number] for number in part["trial"].tolist()],
+            customdata=part[["trial"]].to_numpy(),
             hovertemplate="Trial %{customdata[0]}<br>MAE %{y:.4f}<br>complexity %{x:.3~g}<extra></extra>",
             **_KEEP_OPAQUE,
         )

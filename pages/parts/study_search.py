@@ -153,7 +153,7 @@ def _clicked_round(rounds: pd.DataFrame, clicked: list[Any] | None) -> dict[Any,
 def _show_trial(
     workspace: Workspace, study: Study, shown: dict[Any, Any], trials: pd.DataFrame, number: int
 ) -> None:
-    trial = trials.set_index("trial", drop=False).to_dict("index")[number]
+    [trial] = trials[trials["trial"] == number].to_dict("records")
     is_pick = number == shown["trial"]
     with st.container(border=True):
         is_league = study.settings.protocol is Protocol.TOURNAMENT
