@@ -52,6 +52,12 @@ def test_a_ph_is_read_under_any_usual_heading(reading, heading):
 
 def test_the_final_ph_goes_before_the_initial_one(reading):
     assert reading("Initial pH|pH (24 h)|mg/mL", "7.4|6.1|3").checked()["pH"].to_list() == [6.1]
+    assert reading("pH (2 h)|pH (24 h)|mg/mL", "7.0|6.1|3").checked()["pH"].to_list() == [6.1]
+
+
+def test_a_row_without_a_final_ph_keeps_its_initial_one(reading):
+    found = reading("Initial pH|Final pH|mg/mL", "7.4|6.1|3", "1.2||0.01").checked()
+    assert found["pH"].to_list() == [6.1, 1.2]
 
 
 @pytest.mark.parametrize("heading", ["Buffer", "Medium"])

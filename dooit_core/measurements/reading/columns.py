@@ -166,7 +166,13 @@ class Columns:
 
     def _keep_the_surest(self) -> None:
         surest: dict[tuple[str, ...], int] = {}
-        for place in sorted(range(len(self.meanings)), key=lambda place: self.meanings[place].rank):
+        # Of pH readings over time, the last is nearest to saturation.
+        readings = [place for place, one in self.having(Role.PH).items() if one.rank is Rank.LOOSE]
+        places = [
+            *reversed(readings),
+            *(place for place in range(len(self.meanings)) if place not in readings),
+        ]
+        for place in sorted(places, key=lambda place: self.meanings[place].rank):
             meaning = self.meanings[place]
             is_compound = meaning.role in (Role.SOLUTE, Role.SOLVENT)
             what = (meaning.role, meaning.slot, meaning.unit) if is_compound else (meaning.role,)

@@ -24,6 +24,13 @@ _NIL = r"0[.,]?0* ?[^\d]{0,8}|n|not?(?: \w+)?|false|control"
 _NO_SALT = rf"{_NIL}|free.*|f[ab]|base|acid|parent|neutral|anhydrous|form \w+"
 
 
+def read_other_ph(entries: Entries) -> None:
+    """A row with no final pH would pass as plain water, so its initial one stands in."""
+    for found in _unread(entries):
+        if meanings(found.heading)[0].role is Role.PH:
+            entries.fields.append(Field(Meaning(Role.PH), "pH", found.cells))
+
+
 def read_buffers(entries: Entries, titled_ph: str, notes: list[str]) -> None:
     """A plain buffer becomes water at its pH, which keeps it apart from unbuffered water."""
     solvents = entries.having(Role.SOLVENT)

@@ -30,6 +30,7 @@ from dooit_core.measurements.reading.meanings import Column, Meaning, Role
 from dooit_core.measurements.reading.media import (
     read_buffer_column,
     read_buffers,
+    read_other_ph,
     read_titled_ph,
     refuse_additives,
     refuse_unnamed_salts,
@@ -75,12 +76,15 @@ def read_rows(
     numeric = [layout.body.cells[column.place] for column in columns if column.meaning.role in _NUMERIC_ROLES]
     notation = Notation.of(numeric, layout.body.delimiter, options.decimal)
 
+    # The measurement table promises to carry other columns along, whatever their headings.
+    reads_others = not queries and not any(column.meaning == LOG10_X_COLUMN for column in columns)
+    if reads_others:
+        read_other_ph(entries)
     titled_ph = ph_in_titles(layout.titles)
     read_buffers(entries, titled_ph, notes)
     substances = Substances(entries, recipes, notation)
     solutes, solvents = substances.solutes(notes), substances.solvents(options.solvent)
-    # The measurement table promises to carry other columns along, whatever their headings.
-    if not queries and not any(column.meaning == LOG10_X_COLUMN for column in columns):
+    if reads_others:
         read_buffer_column(entries)
         refuse_additives(entries, recipes.compounds)
         refuse_unnamed_salts(entries, solutes, solvents, recipes.compounds)
