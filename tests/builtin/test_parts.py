@@ -9,6 +9,7 @@ from dooit_core.learning.builtin.kernels import Scaler
 from dooit_core.learning.builtin.layout import Layout, merged
 from dooit_core.learning.builtin.mixing import loadings
 from dooit_core.learning.builtin.model import load_built_in
+from dooit_core.learning.builtin.neat import Ends
 from dooit_core.learning.builtin.series import Lines, to_log10_x, to_log_molality
 from dooit_core.learning.builtin.structure import Structures
 from dooit_core.learning.builtin.surfaces import standardised, surfaces_of
@@ -58,12 +59,14 @@ def test_a_deuterated_drug_is_read_as_its_parent():
     assert labelled == pytest.approx(plain, abs=1e-3)
 
 
-def test_the_fast_variance_is_the_diagonal_of_the_covariance(drugs):
+@pytest.mark.parametrize("at_once", [500, 3], ids=["whole", "in batches"])
+def test_the_fast_variance_is_the_diagonal_of_the_covariance(drugs, monkeypatch, at_once):
+    monkeypatch.setattr(errors, "_COMPONENTS_AT_ONCE", at_once)
     fit, queries = load_built_in().fit, drugs.measured.queries.take(slice(None, None, 40))
     layout = Layout.of(0 * queries.solute_index, merged(queries.mixtures), fit.encoder)
     context = np.random.default_rng(0).normal(size=(len(layout.pairs[0]), len(fit.errors["size"])))
-    weights = loadings(layout, fit.mixing.blend)
-    points = errors.points_of(layout, weights, context, fit.coverage, np.linspace(-1, 1, len(queries)))
+    weights, ends = loadings(layout, fit.mixing.blend), Ends(*layout.pairs[:2], context[:, 0], context[:, 1])
+    points = errors.points_of(layout, ends, weights, context, fit.coverage, np.linspace(-1, 1, len(queries)))
     solvents = fit.solvents(layout.components)
     assert weights.sum(axis=1) == pytest.approx(1)
     diagonal = np.diag(errors.covariance(fit.errors, solvents, points, points))
@@ -72,9 +75,7 @@ def test_the_fast_variance_is_the_diagonal_of_the_covariance(drugs):
     # Single rows skip the terms of other kinds, and most of the components.
     whole = errors.covariance(fit.errors, solvents, points, points)
     for row in range(0, len(queries), 7):
-        alone = errors.covariance(
-            fit.errors, *errors.narrowed(solvents, points.take(slice(row, row + 1)), points)
-        )
+        alone = errors.covariance(fit.errors, solvents, points.take(slice(row, row + 1)), points)
         assert alone[0] == pytest.approx(whole[row], abs=1e-6)
 
 

@@ -174,11 +174,46 @@ def test_unusual_solutes_are_predicted_with_their_verdict(smiles, temperature_K,
     assert words in found.reason[0]
 
 
-def test_a_salt_reads_alike_however_its_proton_is_drawn():
-    drawn = [
-        predict(ask(ETHANOL, solute=of(s))).log10_x for s in ("Cl.CNCc1ccccc1", "[Cl-].C[NH2+]Cc1ccccc1")
-    ]
-    assert drawn[0] == pytest.approx(drawn[1], abs=1e-6)
+@pytest.mark.parametrize(
+    "drawings",
+    [
+        ("Cl.CNCc1ccccc1", "[Cl-].C[NH2+]Cc1ccccc1"),
+        ("[Na+].[O-]C(=O)Cc1ccccc1F", "[Na]OC(=O)Cc1ccccc1F", "[Na].OC(=O)Cc1ccccc1F"),
+    ],
+)
+def test_a_salt_reads_alike_however_it_is_drawn(drawings):
+    first, *others = (predict(ask(ETHANOL, WATER, solute=of(smiles))).log10_x for smiles in drawings)
+    for other in others:
+        assert other == pytest.approx(first, abs=1e-6)
+
+
+def test_a_salts_usual_melting_point_is_no_surprise():
+    def shift(smiles, melting_point_K):
+        untold, told = (
+            ask(WATER, solute=of(smiles), melting_point_K=one) for one in (np.nan, melting_point_K)
+        )
+        return (predict(told).log10_x - predict(untold).log10_x)[0], predict(told).reason[0]
+
+    hydrochloride = "Cl.CN(C)CCC(Oc1ccccc1)c1ccccc1"
+    assert shift(hydrochloride, 410)[0] > 0 > shift(hydrochloride, 480)[0]
+    moved, reason = shift("[Na+].[O-]C(=O)Cc1ccccc1F", 530)
+    assert (moved, "not used" in reason) == (0, True)
+
+
+def test_a_likely_liquid_is_named_unless_its_melting_point_is_given():
+    nicotine = of("CN1CCCC1c1cccnc1")
+    guessed, told = (predict(ask(ETHANOL, solute=nicotine, melting_point_K=value)) for value in (np.nan, 350))
+    assert (guessed.domain[0], "may be a liquid" in guessed.reason[0]) == ("edge", True)
+    assert "liquid" not in told.reason[0] + predict(ask(ETHANOL)).reason[0]
+
+
+def test_a_mixture_is_less_sure_between_measured_ends_that_are_far_apart():
+    glycol = of("CC(O)CO")
+    mixture = ask({WATER: 0.94, glycol: 0.06})
+    near, far = (
+        predict(mixture, Measured(ask(WATER, glycol), np.array([water, -2.9]))) for water in (-4.0, -7.5)
+    )
+    assert far.high - far.low > 2 * (near.high - near.low)
 
 
 def test_out_of_fold_rows_line_up_and_were_not_fitted():

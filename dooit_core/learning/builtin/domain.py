@@ -131,11 +131,22 @@ def _solute_findings(queries: Queries, posterior: Posterior) -> list[Finding]:
 
 def _condition_findings(queries: Queries, posterior: Posterior, log10_x: Floats) -> list[Finding]:
     temperature = queries.temperature_K
+    estimate_K = posterior.solutes.melting_point_K[posterior.layout.solute]
     unusual, unknown = ((temperature < low) | (temperature > high) for low, high in (_USUAL_K, _KNOWN_K))
     return [
         (unknown, Domain.OUTSIDE, "The temperature is outside the training data (−30 to 100 °C)."),
         (unusual & ~unknown, Domain.EDGE, "Little training data lies outside 0 to 70 °C."),
         (queries.melting_point_K <= temperature, Domain.OUTSIDE, "The solute is molten at this temperature."),
+        (
+            np.isnan(queries.melting_point_K) & (estimate_K <= temperature),
+            Domain.EDGE,
+            "By its estimated melting point the solute may be a liquid here: give the real one.",
+        ),
+        (
+            np.isfinite(queries.melting_point_K) & np.isnan(estimate_K),
+            Domain.EDGE,
+            "The melting point is not used: no training salt of a metal had one.",
+        ),
         (log10_x > _LIQUID_LIKE_LOG10_X, Domain.EDGE, "Over half of the solution would be solute."),
         (
             posterior.doubted,

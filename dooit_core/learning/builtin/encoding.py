@@ -9,7 +9,7 @@ from dooit_core.arrays import Bools, Floats, Ints
 from dooit_core.chemistry.compound import Compound
 from dooit_core.learning.builtin.crystal import CrystalModel
 from dooit_core.learning.builtin.kernels import Projection, Scaler
-from dooit_core.learning.builtin.solvents import is_ionic, solvent_features
+from dooit_core.learning.builtin.solvents import WATER, is_ionic, solvent_features
 from dooit_core.learning.builtin.structure import DESCRIPTORS, Structures
 from dooit_core.learning.builtin.surfaces import SurfaceInputs
 
@@ -23,27 +23,28 @@ _CHOSEN = (
 _INPUTS = (*_CHOSEN, "aqueous", "melting")
 # The few inputs that the small data sets (mixtures, error sizes) can support.
 _TRAITS = (
-    "MolLogP",
-    "MolWt",
-    "TPSA_per_atom",
-    "NHOHCount_per_atom",
-    "aqueous",
-    "melting",
-    "salt",
-    "zwitterion",
+    *("MolWt", "salt"),
+    *("MolLogP", "TPSA_per_atom", "NHOHCount_per_atom", "aqueous", "melting", "zwitterion"),
 )
 SIZE_TRAIT = _TRAITS.index("MolWt")
+# The median miss of the crystal model on the salts of the solubility files.
+_SALTS_MELT_HIGHER_K = 60.0
 
 
 @dataclass(frozen=True, eq=False)
 class Solutes:
-    """`inputs` are standardised; trees also read the whole `surface`. The melting point is an estimate."""
+    """`inputs` are standardised; trees also read the whole `surface`. The rest are the crystal's estimates.
+
+    Each is NaN where nothing could teach it: the melting point for a compound of a metal, and `in_water`,
+    a log molality, for a salt or solvate.
+    """
 
     keys: np.ndarray
     inputs: Floats
     surface: Floats
     fingerprints: np.ndarray
     melting_point_K: Floats
+    in_water: Floats
 
     def take(self, rows: Ints) -> "Solutes":
         return Solutes(*(values[rows] for values in vars(self).values()))
@@ -83,7 +84,11 @@ class Encoder:
         surface = self.solute_surfaces.of(keys, described, compounds)
         chosen = described[:, [*map(DESCRIPTORS.index, _CHOSEN), -2, -1]]
         inputs = np.hstack([chosen, self.summary_axes(summaries), self.surface_axes(surface)])
-        return Solutes(keys, inputs, surface, structures.fingerprints, estimates[:, 1])
+        in_water = estimates[:, 0] - np.log10(WATER.molar_mass / 1000)
+        in_water[structures.column("fragments") > 1] = np.nan
+        melting_point_K = estimates[:, 1] + _SALTS_MELT_HIGHER_K * structures.column("salt")
+        melting_point_K[structures.column("metal") > 0] = np.nan
+        return Solutes(keys, inputs, surface, structures.fingerprints, melting_point_K, in_water)
 
     def components(self, compounds: Sequence[Compound]) -> Components:
         """Surfaces beyond the catalogue's are estimated, since a wide search has thousands of solvents."""

@@ -3,25 +3,27 @@
 This covariance is what lets a measurement in ethanol move propanol a lot and hexane a little.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from dooit_core.arrays import Floats, Ints
+from dooit_core.learning.builtin.coverage import Coverage, solvent_prior
 from dooit_core.learning.builtin.encoding import Components, Solutes
 from dooit_core.learning.builtin.kernels import Array, Parameters, matern, relevance
 from dooit_core.learning.builtin.layout import Layout
 from dooit_core.learning.builtin.neat import Ends
-from dooit_core.learning.builtin.series import looked_up
 
 # The entries of parameters["variances"].
 OWN, SMOOTH, SLOPE_SHARED, SLOPE_SMOOTH, SLOPE_OWN = range(5)
 EXCESS, EXCESS_FINE, EUTECTIC, EUTECTIC_SHAPE, EUTECTIC_FINE, SLOPE_MIXED, SLOPE_EUTECTIC = range(5, 12)
-LAB, LAB_MIXED, LAB_EUTECTIC, SLOPE_LAB = range(12, 16)
+BEND, BEND_FINE, LAB, LAB_MIXED, LAB_EUTECTIC, SLOPE_LAB = range(12, 18)
 # For a solvent unlike any in training. Set by leaving solvents out, which folds of solutes cannot imitate.
 NOVEL_VARIANCE = 0.7
-MAIN_CONTEXT = 2
+MAIN_CONTEXT = 5
+_BEND_POWER = 0.4
+_COMPONENTS_AT_ONCE = 500
 
 
 class Points(NamedTuple):
@@ -34,6 +36,7 @@ class Points(NamedTuple):
     weights: Array
     context: Array
     mixedness: Array
+    bend: Array
     eutectic: Array
     eutectic_inputs: Array
     untried: Array
@@ -45,9 +48,11 @@ class Points(NamedTuple):
 
 
 class Solvents(NamedTuple):
+    """One row per component. `explained` is from `Coverage.explained`."""
+
     inputs: Array
     embedding: Array
-    novelty: Array
+    explained: Floats
 
 
 def summarised(parameters: Parameters, context: Array, xp: Any = np) -> Array:
@@ -72,8 +77,11 @@ def _component_kernels(parameters: Parameters, solvents: Solvents, xp: Any) -> t
     variances, same = xp.exp(parameters["variances"]), xp.eye(len(solvents.inputs))
     inputs = solvents.inputs * relevance(parameters["solvent_scales"], xp)
     smooth = matern(inputs, inputs, xp)
+    novelty = (
+        solvent_prior(solvents.inputs, solvents.inputs, same) - solvents.explained @ solvents.explained.T
+    )
     return (
-        variances[OWN] * same + variances[SMOOTH] * smooth + NOVEL_VARIANCE * solvents.novelty,
+        variances[OWN] * same + variances[SMOOTH] * smooth + NOVEL_VARIANCE * novelty,
         variances[SLOPE_SHARED] + variances[SLOPE_SMOOTH] * smooth + variances[SLOPE_OWN] * same,
     )
 
@@ -93,6 +101,8 @@ def covariance(
     parameters: Parameters, solvents: Solvents, first: Points, second: Points, xp: Any = np
 ) -> Array:
     """Between points of one solute, without measurement noise."""
+    if xp is np:
+        solvents, first, second = _narrowed(solvents, first, second)
     variances, count = xp.exp(parameters["variances"]), len(solvents.inputs)
     level_kernel, slope_kernel = _component_kernels(parameters, solvents, xp)
     sides = []
@@ -120,10 +130,11 @@ def covariance(
     slope = plain @ (slope_kernel @ other_plain.mT)
     mixedness = [points.mixedness * (1 - points.eutectic) for points in (first, second)]
     if matters(*mixedness):
-        mixed = both(*mixedness)
-        blend = mixed * alike(plain @ solvents.inputs, other_plain @ solvents.inputs, "mixture_scales")
-        level += variances[EXCESS] * blend + variances[EXCESS_FINE] * mixed * overlap()
-        slope += variances[SLOPE_MIXED] * blend
+        mixed, bent = both(*mixedness), both(first.bend, second.bend)
+        blend = alike(plain @ solvents.inputs, other_plain @ solvents.inputs, "mixture_scales")
+        level += (variances[EXCESS] * mixed + variances[BEND] * bent) * blend
+        level += (variances[EXCESS_FINE] * mixed + variances[BEND_FINE] * bent) * overlap()
+        slope += variances[SLOPE_MIXED] * mixed * blend
     if matters(first.eutectic, second.eutectic):
         salted = both(first.eutectic, second.eutectic)
         shape = salted * alike(first.eutectic_inputs, second.eutectic_inputs, "eutectic_scales")
@@ -141,16 +152,27 @@ def covariance(
     )
 
 
-def narrowed(solvents: Solvents, first: Points, second: Points) -> tuple[Solvents, Points, Points]:
+def _narrowed(solvents: Solvents, first: Points, second: Points) -> tuple[Solvents, Points, Points]:
     """The same, over only the components that the points hold: a batch uses few of a screen's."""
     used = np.union1d(first.members, second.members)
-    kept = Solvents(solvents.inputs[used], solvents.embedding[used], solvents.novelty[np.ix_(used, used)])
+    kept = Solvents(*(values[used] for values in solvents))
     first, second = (points._replace(members=used.searchsorted(points.members)) for points in (first, second))
     return kept, first, second
 
 
+def batches(solvents: Solvents, points: Points, rows: int) -> Iterator[Points]:
+    """Smaller than `rows` in a wide search, since kernels grow with the square of a batch's components."""
+    step = min(rows, _COMPONENTS_AT_ONCE) if len(solvents.inputs) > _COMPONENTS_AT_ONCE else rows
+    return (points.take(slice(start, start + step)) for start in range(0, len(points.level), step))
+
+
 def variance(parameters: Parameters, solvents: Solvents, points: Points) -> Floats:
     """The diagonal of `covariance`, for any number of points and solutes."""
+    parts = batches(solvents, points, len(points.level))
+    return np.concatenate([_variance(parameters, *_narrowed(solvents, part, part)[:2]) for part in parts])
+
+
+def _variance(parameters: Parameters, solvents: Solvents, points: Points) -> Floats:
     variances = np.exp(parameters["variances"])
     level_kernel, slope_kernel = _component_kernels(parameters, solvents, np)
     scaled, factors = _expanded(parameters, solvents, points, np)
@@ -160,6 +182,7 @@ def variance(parameters: Parameters, solvents: Solvents, points: Points) -> Floa
         (factors**2).sum(axis=1)
         + np.einsum("ra,rab,rb->r", scaled, level_kernel[crossed], scaled)
         + mixed * variances[[EXCESS, EXCESS_FINE]].sum()
+        + points.bend**2 * variances[[BEND, BEND_FINE]].sum()
         + salted * variances[[EUTECTIC, EUTECTIC_SHAPE, EUTECTIC_FINE]].sum()
         + points.untried**2
     )
@@ -178,37 +201,13 @@ def noise(parameters: Parameters, points: Points, xp: Any = np) -> Array:
 
 
 def pair_context(ends: Ends, solutes: Solutes, familiar: Floats, components: Components) -> Floats:
-    """What the size and the pattern of an error may depend on. The first `MAIN_CONTEXT` matter most."""
-    own = np.column_stack([solutes.traits, 4 * (np.minimum(familiar, 0.8) - 0.5)])
+    """What the size and the pattern of an error may depend on.
+
+    The first `MAIN_CONTEXT` matter most: the level, a constant, familiarity, size and being a salt.
+    """
+    own = np.column_stack([4 * (np.minimum(familiar, 0.8) - 0.5), solutes.traits])
     main = ends.level + 1, np.ones(len(ends.level))
     return np.column_stack([*main, own[ends.solute], components.inputs[ends.component] / 2])
-
-
-@dataclass(frozen=True, eq=False)
-class Coverage:
-    """The training data's components, and the solutes measured in each: outside DES, neat, and in DES."""
-
-    components: Components
-    support: Ints
-    neat_support: Ints
-    eutectic_support: Ints
-
-    def of(self, components: Components, values: np.ndarray) -> np.ndarray:
-        return looked_up(components.keys, self.components.keys, values)
-
-    def novelty(self, components: Components) -> Floats:
-        """What is left of a unit prior over solvents once each has been seen with its solutes."""
-        known = self.components.take(np.flatnonzero(self.neat_support))
-
-        def prior(first: Components, second: Components) -> Floats:
-            scale = first.inputs.shape[1] ** -0.5
-            return 0.9 * matern(first.inputs * scale, second.inputs * scale) + 0.1 * (
-                first.keys[:, None] == second.keys
-            )
-
-        cross = prior(known, components)
-        seen = prior(known, known) + np.diag(0.5 / self.neat_support[self.neat_support > 0])
-        return prior(components, components) - cross.T @ np.linalg.solve(seen, cross)
 
 
 # The standard deviation added for a DES with an unseen component. No data can set it: it is a judgement,
@@ -216,13 +215,28 @@ class Coverage:
 UNTRIED_EUTECTIC = 0.6
 
 
-def points_of(layout: Layout, weights: Floats, context: Floats, coverage: Coverage, warmth: Floats) -> Points:
+def bend(layout: Layout, ends: Ends) -> Floats:
+    """The room that a mixture has to leave the line between its ends.
+
+    Sources range from a straight log x to a nearly straight x. The two part most where the ends are far
+    apart and the poor solvent prevails, so this is the height of a power mean above the line.
+    """
+    masses = layout.mixtures.mass_fractions
+    levels = ends.level[layout.pairs[2][:, : masses.shape[1]]]
+    above = levels - (masses * levels).sum(axis=1, keepdims=True)
+    return (1 - layout.eutectic) * np.log10((masses * 10 ** (_BEND_POWER * above)).sum(axis=1)) / _BEND_POWER
+
+
+def points_of(
+    layout: Layout, best: Ends, weights: Floats, context: Floats, coverage: Coverage, warmth: Floats
+) -> Points:
     untried = coverage.of(layout.components, coverage.eutectic_support) == 0
     return Points(
         layout.members,
         weights,
         context[layout.pairs[2]],
         layout.mixedness,
+        bend(layout, best),
         layout.eutectic,
         layout.eutectic_inputs,
         UNTRIED_EUTECTIC * layout.eutectic * np.tanh(layout.mixtures.by_mass(untried) / 0.1),

@@ -10,9 +10,8 @@ from dooit_core.chemistry.compound import Compound
 from dooit_core.chemistry.mixtures import Mixtures, padded
 from dooit_core.learning.builtin.encoding import Components, Encoder, component_key
 from dooit_core.learning.builtin.series import distinct_rows
-from dooit_core.learning.builtin.solvents import SOLVENT_FEATURES
+from dooit_core.learning.builtin.solvents import SOLVENT_FEATURES, WATER
 
-WATER = Compound("water", "O", 18.015)
 # A salt has no liquid of its own to measure in, so a eutectic is described through these solvents.
 REFERENCES = (
     WATER,
@@ -59,6 +58,12 @@ class Layout:
 
     def take(self, rows: Ints) -> "Layout":
         return Layout(self.solute[rows], self.mixtures.take(rows), self.components)
+
+    def part(self, rows: Ints) -> "Layout":
+        """As `take`, but with the `pairs` of the whole, so that its ends still apply."""
+        part, (solute, component, places) = self.take(rows), self.pairs
+        vars(part)["pairs"] = solute, component, places[rows]
+        return part
 
     @cached_property
     def members(self) -> Ints:

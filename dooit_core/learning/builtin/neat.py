@@ -12,9 +12,12 @@ from dooit_core.learning.builtin.series import looked_up
 from dooit_core.learning.builtin.structure import similarity
 from dooit_core.trees import Trees
 
-# log10 per kelvin of melting point that the structure did not foretell; fitted to out-of-fold errors.
-MELTING_EFFECT = -0.007
-LARGEST_MELTING_SURPRISE_K = 120.0
+# log10 per kelvin of melting point that the structure did not foretell, as in Walden's rule. The effect
+# levels off, since the largest surprises are often a decomposition, or the value of another solid form.
+MELTING_EFFECT = -0.01
+LARGEST_MELTING_SURPRISE_K = 100.0
+# The solubility files flatter the least soluble drugs in water, which the aqueous set does not.
+AQUEOUS_SHARE = 0.35
 TREE_SHARE = 0.35
 
 
@@ -61,15 +64,15 @@ def tree_inputs(solutes: Solutes, components: Components, solute: Ints, componen
 
 
 def melting_shift(melting_point_K: Floats, estimate_K: Floats) -> Floats:
-    surprise = np.nan_to_num(melting_point_K - estimate_K)
-    return MELTING_EFFECT * np.clip(surprise, -LARGEST_MELTING_SURPRISE_K, LARGEST_MELTING_SURPRISE_K)
+    surprise = np.nan_to_num(melting_point_K - estimate_K) / LARGEST_MELTING_SURPRISE_K
+    return MELTING_EFFECT * LARGEST_MELTING_SURPRISE_K * np.tanh(surprise)
 
 
 @dataclass(frozen=True, eq=False)
 class NeatModel:
     """A Gaussian process over solutes × solvents, blended with trees. `weights` is zero where unmeasured.
 
-    Solutes melt `melting_offset_K` above their estimates, on average: the large sets hold more soft solids.
+    Solutes typically melt `melting_offset_K` above their estimates: the large sets hold more soft solids.
     """
 
     parameters: Parameters
@@ -90,6 +93,10 @@ class NeatModel:
         similar = similarity(solutes.fingerprints, self.solutes.fingerprints)
         smooth = self._smooth(solutes, components, similar)[solute, component]
         level = self.mean + (1 - TREE_SHARE) * smooth + TREE_SHARE * self.level_trees.predict(inputs)
+        # Water is the first component. A training solute's own value in it is better than any estimate.
+        measured = np.isin(solutes.keys, self.solutes.keys[self.weights[:, 0] != 0])
+        wet = (component == 0) & (np.isfinite(solutes.in_water) & ~measured)[solute]
+        level[wet] += AQUEOUS_SHARE * (solutes.in_water[solute] - level)[wet]
         level += self._shift(solutes, melting_point_K)[solute]
         # Dissolving a solid nearly always takes heat, and the data cannot say where it does not.
         slope = np.maximum(self.slope_trees.predict(inputs), 0.05)

@@ -7,8 +7,9 @@ import numpy as np
 from dooit_core.arrays import Bools, Floats, Ints
 from dooit_core.chemistry.queries import Measured, Queries
 from dooit_core.learning.builtin import errors
+from dooit_core.learning.builtin.coverage import Coverage
 from dooit_core.learning.builtin.encoding import Components, Encoder, Solutes
-from dooit_core.learning.builtin.errors import Coverage, Points, Solvents
+from dooit_core.learning.builtin.errors import Points, Solvents
 from dooit_core.learning.builtin.kernels import Parameters
 from dooit_core.learning.builtin.layout import Layout, merged
 from dooit_core.learning.builtin.mixing import MixingModel, loadings
@@ -48,7 +49,7 @@ class Fit:
     def solvents(self, components: Components) -> Solvents:
         seen = self.coverage.support + self.coverage.eutectic_support > 0
         embedding = self.coverage.of(components, self.errors["embedding"] * seen[:, None])
-        return Solvents(components.inputs, embedding, self.coverage.novelty(components))
+        return Solvents(components.inputs, embedding, self.coverage.explained(components))
 
 
 def expected_lines(mixing: MixingModel, layout: Layout, ends: Ends, best: Ends, traits: Floats) -> Floats:
@@ -72,24 +73,30 @@ class Posterior:
         ends, self.familiarity = fit.neat.predict(
             self.solutes, queries.melting_point_K[first], whole.components, *whole.pairs[:2]
         )
-        novelty = np.maximum(np.diag(self._solvents.novelty), 0)[ends.component]
+        novelty = np.maximum(1 - (self._solvents.explained**2).sum(axis=1), 0)[ends.component]
         ends = replace(ends, level=ends.level - _NOVELTY_CAUTION * novelty**2, novelty=novelty)
         context = errors.pair_context(ends, self.solutes, self.familiarity, whole.components)
         context = errors.summarised(fit.errors, context)
         warmths = np.concatenate([warmth(queries.temperature_K), lines.centre])
-        points = errors.points_of(whole, loadings(whole, fit.mixing.blend), context, fit.coverage, warmths)
-        self._points, series = points.take(slice(count)), points.take(slice(count, None))
-        owners = whole.solute[count:]
+        asked, given = np.split(np.arange(len(warmths)), [count])
+        owners = whole.solute[given]
 
-        caution = np.outer(_UNTRIED_CAUTION * points.untried, [1, 0])
-        expected = fit.mixing.predict(whole, ends, self.solutes.traits) - caution
-        self._updates = self._updated(owners, series, lines, expected[count:])
-        if self._updates and whole.mixedness.any():
+        def foreseen(rows: Ints, best: Ends) -> tuple[Points, Floats]:
+            part = whole.part(rows)
+            weights = loadings(part, fit.mixing.blend)
+            points = errors.points_of(part, best, weights, context, fit.coverage, warmths[rows])
+            expected = expected_lines(fit.mixing, part, ends, best, self.solutes.traits)
+            return points, expected - np.outer(_UNTRIED_CAUTION * points.untried, [1, 0])
+
+        best, self._updates = ends, {}
+        if len(given):
+            self._updates = self._updated(owners, lines, *foreseen(given, ends))
             best = self._corrected(ends, whole, context)
-            expected = expected_lines(fit.mixing, whole, ends, best, self.solutes.traits) - caution
-            self._updates = self._updated(owners, series, lines, expected[count:])
+        if whole.mixedness[given].any():
+            self._updates = self._updated(owners, lines, *foreseen(given, best))
+        self._points, expected = foreseen(asked, best)
 
-        self.mean = expected[:count, 0] + self._points.slope * expected[:count, 1]
+        self.mean = expected[:, 0] + self._points.slope * expected[:, 1]
         self._noise = errors.noise(fit.errors, self._points)
         variance = errors.variance(fit.errors, self._solvents, self._points) + self._noise
         self.doubted: Bools = np.zeros(count, dtype=bool)
@@ -104,9 +111,10 @@ class Posterior:
             )
             variance[rows] = (variance[rows] - gain) * scale
         self.informed: Bools = np.isin(solute, list(self._updates))
-        self.measured_in_eutectic: Bools = np.isin(solute, owners[series.eutectic > 0.5])
+        self.measured_in_eutectic: Bools = np.isin(solute, owners[whole.eutectic[given] > 0.5])
         widths = (self.kinds * fit.widths.T[self.informed.astype(int)]).sum(axis=1)
-        widths[np.isfinite(queries.melting_point_K) & ~self.informed] *= _WITH_MELTING_POINT
+        surprise_K = queries.melting_point_K - self.solutes.melting_point_K[solute]
+        widths[np.isfinite(surprise_K) & ~self.informed] *= _WITH_MELTING_POINT
         self._scaled = variance * widths**2
         self.deviation = (self._scaled**2 + _LEAST_DEVIATION**4) ** 0.25
 
@@ -130,7 +138,7 @@ class Posterior:
         np.fill_diagonal(joint, 1.0)
         return joint
 
-    def _updated(self, owners: Ints, series: Points, lines: Lines, expected: Floats) -> dict[int, Update]:
+    def _updated(self, owners: Ints, lines: Lines, series: Points, expected: Floats) -> dict[int, Update]:
         updates = {}
         for owner in np.unique(owners):
             rows = np.flatnonzero(owners == owner)
@@ -146,7 +154,7 @@ class Posterior:
             inputs = np.zeros((len(pairs), layout.eutectic_inputs.shape[1]))
             members = ends.component[pairs, None]
             neat = Points(
-                members, ones[:, None], context[pairs, None], zeros, zeros, inputs, zeros, ones, zeros
+                members, ones[:, None], context[pairs, None], zeros, zeros, zeros, inputs, zeros, ones, zeros
             )
             level[pairs] += update.shift_and_gain(neat)[0]
         return replace(ends, level=level)

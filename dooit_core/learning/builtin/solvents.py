@@ -11,6 +11,7 @@ from dooit_core.arrays import Floats
 from dooit_core.chemistry.compound import Compound
 from dooit_core.learning.builtin.structure import neutral_form
 
+WATER = Compound("water", "O", 18.015)
 _GROUPS = {
     "hydroxyl": "[$([OX2H][#6;!$(C=O)]),$([OH2])]",
     "acid": "[$([OX2H][$(C=O),$(S=O),$(P=O)]),$([OX2H]a)]",
@@ -30,6 +31,9 @@ _GROUPS = {
 }
 _PATTERNS = [Chem.MolFromSmarts(pattern) for pattern in _GROUPS.values()]
 _ION = Chem.MolFromSmarts("[!+0;!$([+]~[-]);!$([-]~[+])]")
+_HYDROGEN_HALIDE = Chem.MolFromSmarts("[Cl,Br,I;H1]")
+# More than a wide search has, or each screen would push out what the next one needs.
+_REMEMBERED = 16_384
 
 SOLVENT_FEATURES = (*_GROUPS, "log_p", "log_p_density", "polar_area", "refraction", "size", "water")
 
@@ -38,15 +42,15 @@ def solvent_features(compounds: Sequence[Compound]) -> Floats:
     return np.array([_describe(compound.smiles) for compound in compounds])
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_REMEMBERED)
 def is_ionic(smiles: str) -> bool:
     """A salt or an inner salt, such as choline chloride or betaine."""
     parsed = neutral_form(smiles)
-    organic_salt = "." in smiles and parsed.HasSubstructMatch(Chem.MolFromSmarts("[Cl,Br,I;H1]"))
+    organic_salt = "." in smiles and parsed.HasSubstructMatch(_HYDROGEN_HALIDE)
     return bool(parsed.HasSubstructMatch(_ION) or organic_salt)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_REMEMBERED)
 def _describe(smiles: str) -> Floats:
     parsed = neutral_form(smiles)
     area = max(rdMolDescriptors.CalcLabuteASA(parsed), 1.0)

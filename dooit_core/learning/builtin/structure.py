@@ -37,6 +37,10 @@ _GROUPS = {
     "inner_bond": "[$([OH,NH,NH2,nH]~*@,=*~[#6,#7,#16]=O),$([OH,NH,NH2]cc[#6]~[#7X2])]",
 }
 _PATTERNS = [Chem.MolFromSmarts(pattern) for pattern in _GROUPS.values()]
+_LABELLED, _SALT_METAL, _ACID_ANION = map(
+    Chem.MolFromSmarts, ("[!0*]", "[Li,Na,K,Mg,Ca]", "[#7,#8,#16;-;!$(*~[+])]")
+)
+_UNCHARGER = rdMolStandardize.Uncharger()
 _PER_ATOM = ("TPSA", "MolLogP", "NHOHCount", "NumHAcceptors", "NumRotatableBonds", "MolWt", "RingCount")
 _MORGAN = rdFingerprintGenerator.GetMorganGenerator(radius=2, fpSize=FINGERPRINT_BITS)
 
@@ -67,15 +71,31 @@ class Structures:
 def neutral_form(smiles: str) -> Chem.Mol:
     """Moves protons, so that `Cl.CN` and `[Cl-].C[NH3+]` read alike. No fragment is dropped.
 
+    A sodium salt or the like reads as its acid beside the cation, however it was drawn.
     Isotope labels go: they hardly change solubility, and a labelled hydrogen would read as a strange atom.
     """
     parsed = molecule(smiles)
     with rdBase.BlockLogs():
-        if labelled := [atom for atom in parsed.GetAtoms() if atom.GetIsotope()]:
-            for atom in labelled:
-                atom.SetIsotope(0)
+        if labelled := parsed.GetSubstructMatches(_LABELLED, maxMatches=parsed.GetNumAtoms()):
+            for (index,) in labelled:
+                parsed.GetAtomWithIdx(index).SetIsotope(0)
             parsed = molecule(Chem.MolToSmiles(parsed))
-        return rdMolStandardize.Uncharger().uncharge(parsed)
+        if parsed.HasSubstructMatch(_SALT_METAL):
+            return _acid_beside_cation(parsed)
+        return _UNCHARGER.uncharge(parsed)
+
+
+def _acid_beside_cation(salt: Chem.Mol) -> Chem.Mol:
+    salt = rdMolStandardize.MetalDisconnector().Disconnect(salt)
+    for (index,) in salt.GetSubstructMatches(_ACID_ANION):
+        atom = salt.GetAtomWithIdx(index)
+        atom.SetNumExplicitHs(atom.GetTotalNumHs() + 1)
+        atom.SetFormalCharge(0)
+    for (index,) in salt.GetSubstructMatches(_SALT_METAL):
+        if not (atom := salt.GetAtomWithIdx(index)).GetDegree():
+            atom.SetNumExplicitHs(0)
+            atom.SetFormalCharge(Chem.GetPeriodicTable().GetNOuterElecs(atom.GetAtomicNum()))
+    return molecule(Chem.MolToSmiles(salt))
 
 
 def elements(smiles: str) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dooit_core.arrays import Floats, Ints
-from dooit_core.learning.builtin.errors import Points, Solvents, covariance, narrowed, noise
+from dooit_core.learning.builtin.errors import Points, Solvents, batches, covariance, noise
 from dooit_core.learning.builtin.kernels import Parameters
 from dooit_core.learning.builtin.series import Lines
 
@@ -73,10 +73,9 @@ class Update:
     def shift_and_gain(self, points: Points) -> tuple[Floats, Floats]:
         """The correction to each point, and the variance that the measurements remove."""
         shifts, gains = [], []
-        step = np.clip(_CELLS_PER_BATCH // len(self.weights), 500, 4000)
-        for start in range(0, len(points.level), step):
-            batch = points.take(slice(start, start + step))
-            cross = covariance(self.parameters, *narrowed(self.solvents, batch, self.points))
+        rows = int(np.clip(_CELLS_PER_BATCH // len(self.weights), 500, 4000))
+        for batch in batches(self.solvents, points, rows):
+            cross = covariance(self.parameters, self.solvents, batch, self.points)
             shares = self._shares(batch)
             own = shares @ (_OWN_SHARE * self.doubt * self.weights)[self.lone]
             shifts.append(cross @ self.weights + own)

@@ -15,12 +15,12 @@ _GROUP_SIZE, _BATCH_GROUPS, _DEGREES = 32, 96, 6.0
 # Tight: with looser ones the fit does better on its own solutes and clearly worse on others.
 _PRIOR_SPREADS = {"size": 0.3, "factors": 0.1, "projection": 0.006, "embedding": 0.012}
 _MAIN_CONTEXT_SPREAD, _OTHER_CONTEXT_SPREAD = 0.3, 0.03
-_START_VARIANCES = [0.005, 0.1, 0.01, 0.01, 0.003, 0.02, 0.01, 0.1, 0.03, 0.005, 0.002, 0.005]
+_START_VARIANCES = [0.005, 0.1, 0.01, 0.01, 0.003, 0.02, 0.01, 0.1, 0.03, 0.005, 0.002, 0.005, 0.2, 0.1]
 _START_NOISE = [0.008, 0.001, 0.001, 0.001]
 
 
 def fit_errors(
-    solute: Ints, points: Points, misses: Floats, variances: Floats, inputs: Floats, novelty: Floats
+    solute: Ints, points: Points, misses: Floats, variances: Floats, inputs: Floats, explained: Floats
 ) -> Parameters:
     random = np.random.default_rng(0)
     members = [np.flatnonzero(solute == index) for index in np.unique(solute)]
@@ -39,7 +39,7 @@ def fit_errors(
 
     def loss(parameters: Parameters, points: Points, misses: Array, variances: Array, real: Array) -> Array:
         points = points._replace(context=errors.summarised(parameters, points.context, jnp))
-        solvents = Solvents(inputs, parameters["embedding"], novelty)
+        solvents = Solvents(inputs, parameters["embedding"], explained)
         covariance = (
             errors.covariance(parameters, solvents, points, points, jnp) * real[:, None] * real[..., None]
         )

@@ -41,7 +41,7 @@ class _Pairs:
 
 def _melting_offset_K(data: Prepared) -> float:
     return float(
-        np.nanmean((data.melting_point_K - data.solutes.melting_point_K)[np.unique(data.layout.solute)])
+        np.nanmedian((data.melting_point_K - data.solutes.melting_point_K)[np.unique(data.layout.solute)])
     )
 
 

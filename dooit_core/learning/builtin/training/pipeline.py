@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from dooit_core.arrays import Bools, Floats
 from dooit_core.chemistry.queries import Z_90
@@ -120,11 +121,11 @@ def _error_models(
     components, coverage, parts = data.layout.components, data.coverage(), []
     for fold in range(FOLDS):
         own = data.where(data.fold == fold)
-        layout, ends = own.layout, predicted.ends(own.layout)
-        expected = expected_lines(mixings[fold], layout, ends, best.ends(layout), data.solutes.traits)
+        layout, ends, known = own.layout, predicted.ends(own.layout), best.ends(own.layout)
+        expected = expected_lines(mixings[fold], layout, ends, known, data.solutes.traits)
         context = errors.pair_context(ends, data.solutes, familiarity, components)
         points = errors.points_of(
-            layout, loadings(layout, mixings[fold].blend), context, coverage, own.lines.centre
+            layout, known, loadings(layout, mixings[fold].blend), context, coverage, own.lines.centre
         )
         for solute in np.unique(layout.solute):
             rows = np.flatnonzero(layout.solute == solute)
@@ -132,11 +133,11 @@ def _error_models(
             parts.append((np.full(len(misses), fold), np.full(len(misses), solute), misses, variances, *seen))
     folds, solutes, misses, variances, *fields = map(np.concatenate, zip(*parts, strict=True))
     # Out of fold, a solvent lacks the solute being predicted.
-    novelty = replace(coverage, neat_support=np.maximum(coverage.neat_support - 1, 0)).novelty(components)
+    explained = replace(coverage, neat_support=np.maximum(coverage.neat_support - 1, 0)).explained(components)
 
     def fitted(kept: Bools) -> Parameters:
         points = Points(*fields).take(np.flatnonzero(kept))
-        return fit_errors(solutes[kept], points, misses[kept], variances[kept], components.inputs, novelty)
+        return fit_errors(solutes[kept], points, misses[kept], variances[kept], components.inputs, explained)
 
     return tuned_apart(folds, fitted)
 
@@ -146,19 +147,25 @@ def _widths(rows: Rows, fits: list[Fit]) -> list[Floats]:
 
     One set for each fold, from the other folds' errors, and last one from all.
     """
-    folds = solute_folds(rows)
-    scores: dict[tuple[int, bool], list[tuple[int, Floats]]] = {}
+    folds, parts = solute_folds(rows), []
     for case in repeated_cases(rows, _CALIBRATION_SEEDS):
-        for fold, *parts in case.by_fold(folds):
-            asked, given = map(rows.measured.take, parts)
+        for fold, *chosen in case.by_fold(folds):
+            asked, given = map(rows.measured.take, chosen)
             posterior = BuiltInModel(fits[fold]).posterior(asked.queries, given)
             misses = to_log_molality(asked.log10_x, asked.queries.mixtures.molar_mass) - posterior.mean
-            scores.setdefault((case.kind, len(case.given) > 0), []).append(
-                (fold, np.abs(misses) / posterior.deviation)
-            )
-    quantiles = [
-        np.quantile(np.concatenate([found for fold, found in scores[cell] if fold != apart]), 0.9)
+            cell = {"kind": case.kind, "informed": len(case.given) > 0, "fold": fold}
+            found = {"solute": asked.queries.solute_index, "score": np.abs(misses) / posterior.deviation}
+            parts.append(pd.DataFrame(cell | found))
+    scores = pd.concat(parts)
+
+    def width(own: pd.DataFrame) -> float:
+        # Without measurements a solute's rows share one error, so few solutes make a small sample.
+        sample = len(own) if own["informed"].all() else own["solute"].nunique()
+        return own["score"].quantile(min(0.9 * (sample + 1) / sample, 1)) / Z_90
+
+    return [
+        np.reshape(
+            [width(own) for _, own in scores.query(f"fold != {apart}").groupby(["kind", "informed"])], (3, 2)
+        )
         for apart in range(FOLDS + 1)
-        for cell in sorted(scores)
     ]
-    return list(np.reshape(quantiles, (FOLDS + 1, 3, 2)) / Z_90)

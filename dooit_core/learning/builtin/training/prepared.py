@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dooit_core.arrays import Bools, Floats, Ints
+from dooit_core.learning.builtin.coverage import Coverage
 from dooit_core.learning.builtin.encoding import Encoder, Solutes
-from dooit_core.learning.builtin.errors import Coverage
 from dooit_core.learning.builtin.layout import Layout, merged
 from dooit_core.learning.builtin.series import (
     TYPICAL_SLOPE,
