@@ -76,8 +76,8 @@ class Solution:
             np.r_[self.screen.temperature_K, np.full(len(mixtures), temperature_K)],
         )
         half = (both.prediction.high - both.prediction.low) / 2
-        shared = subject.correlation(both.queries)[0, 1:] * half[0] * half[1:]
-        change = np.sqrt(np.maximum(half[0] ** 2 + half[1:] ** 2 - 2 * shared, 0))
+        joint = subject.correlation_without_scatter(both.queries) * np.outer(half, half)
+        change = np.sqrt(np.maximum(joint[0, 0] + np.diag(joint)[1:] - 2 * joint[0, 1:], 0))
         mean, domain, reason = both.prediction.log10_x[1:], both.prediction.domain, both.prediction.reason
         there = Prediction(mean, mean - change, np.minimum(mean + change, 0), domain[1:], reason[1:])
         return Solubility(both.queries.take(slice(1, None)), there)

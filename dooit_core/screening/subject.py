@@ -94,6 +94,13 @@ class Subject:
         deviation = np.maximum(np.sqrt(np.diag(covariance)), 1e-12)
         return np.asarray(covariance / np.outer(deviation, deviation))
 
+    def correlation_without_scatter(self, queries: Queries) -> Floats:
+        """The part of `correlation` that repeating a measurement would not average away."""
+        count = len(queries)
+        if not hasattr(self.predictor, "covariance"):
+            return np.eye(count)
+        return self.correlation(queries.take(np.tile(np.arange(count), 2)))[:count, count:]
+
     @property
     def basis(self) -> str:
         """What the predictions rest on, in a few sentences."""

@@ -64,7 +64,7 @@ def test_a_saturated_solution_is_all_but_sure_to_precipitate_when_cooled():
     # The level of its solubility is uncertain fivefold, but that cancels in the change.
     steps = dooit_core.precipitate("naproxen", "ethanol", by="cooling", temperature_c=50)
     assert steps["chance_of_precipitation"].iloc[0] == 0
-    assert steps["chance_of_precipitation"].iloc[-1] > 0.95
+    assert (steps["chance_of_precipitation"].iloc[1:] > 0.95).all()
 
 
 def test_a_drug_is_compared_once():
@@ -77,12 +77,11 @@ def test_a_comparison_folds_blends_that_do_not_beat_their_solvent():
     every, distinct = (compared(rankings, distinct).set_index("name") for distinct in (False, True))
     assert distinct["system"].is_unique
     least = every[["amlodipine mg_per_mL", "caffeine mg_per_mL"]].min(axis=1)
-    every, distinct = (
-        table[(table["kind"] == "cosolvent") & table.index.str.contains("dimethyl sulfoxide")]
-        for table in (every, distinct)
-    )
-    assert 0 < len(distinct) < every["system"].nunique() / 3
-    assert (least[distinct.index] > 10**0.1 * least["dimethyl sulfoxide"]).all()
+    every, distinct = (table.query("kind == 'cosolvent'") for table in (every, distinct))
+    assert 0 < len(distinct) < every["system"].nunique() / 2
+    ends = distinct["system"].str.split("/").explode().map(least).dropna()
+    assert len(ends) > len(distinct)
+    assert (least[ends.index] > 10**0.1 * ends).all()
 
 
 def test_no_experiment_is_spent_on_a_solvent_that_may_react():
