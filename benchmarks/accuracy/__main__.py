@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.accuracy.baseline import FirstModel
+from benchmarks.accuracy.commercial import beside_cosmotherm
 from benchmarks.accuracy.measure_next import replayed
 from benchmarks.accuracy.scoring import new_solutes, new_solvents, scores
 from benchmarks.timing import show
@@ -83,6 +84,10 @@ def main(keep: Path | None) -> None:
     show_scores(
         "Held-out tenth", new_solutes(held, whole, firsts, known), new_solutes(held, whole, models, known)
     )
+
+    compared = beside_cosmotherm(corpus, models)
+    click.echo("### Beside COSMOtherm\n")
+    show(("Program", *compared.columns), *compared.map("{:.3g}".format).itertuples())
 
     show_replay("cross-validation", replayed(rows, folds, models))
     show_replay("held-out tenth", replayed(held, whole, models))

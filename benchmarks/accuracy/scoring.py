@@ -15,6 +15,7 @@ SEEDS = (0, 1, 2)
 SOLVENT_FOLDS = 5
 _LEAST_RANKED = 5
 _HEAVY_G_MOL = 130.0
+_FAR_APART = 3.0
 
 
 def predictions(case: Case, rows: Rows, folds: Ints, models: Sequence[Predictor]) -> pd.DataFrame:
@@ -34,7 +35,8 @@ def new_solutes(
     """Every case in which the model has not seen the solute. `melting_point_K` is per row."""
     chosen = repeated_cases(rows, SEEDS)
     after_three = next(case for case in chosen if case.name == "neat after 3")
-    parts = [predictions(case, rows, folds, models) for case in (*chosen, *_unseen_pairs(rows))]
+    others = *_far_ends(rows, chosen), *_unseen_pairs(rows)
+    parts = [predictions(case, rows, folds, models) for case in (*chosen, *others)]
 
     spoiled, random = rows.measured.log10_x.copy(), np.random.default_rng(0)
     bad = after_three.given[
@@ -54,6 +56,19 @@ def new_solutes(
     eutectic = next(case for case in chosen if case.name == "DES")
     parts.append(predictions(replace(eutectic, name="DES, melting point given"), told, folds, models))
     return pd.concat(parts).join(described(rows), on="row")
+
+
+def _far_ends(rows: Rows, chosen: list[Case]) -> Iterator[Case]:
+    """Of the rows between measured ends, those like a poorly soluble drug in water and a cosolvent."""
+    table = described(rows).assign(log10_x=rows.measured.log10_x)
+    for case in (case for case in chosen if case.name.endswith("between ends")):
+        ends = table.loc[case.given].groupby(["solute", "first", "temperature"])["log10_x"].median()
+        one, other = (
+            ends.reindex(table.loc[case.asked].set_index(["solute", end, "temperature"]).index).to_numpy()
+            for end in ("first", "second")
+        )
+        name = f"between ends over {_FAR_APART:g} apart"
+        yield replace(case, name=name, asked=case.asked[np.abs(one - other) > _FAR_APART])
 
 
 def _unseen_pairs(rows: Rows) -> Iterator[Case]:
@@ -104,11 +119,11 @@ def scores(found: pd.DataFrame) -> pd.DataFrame:
     neat = neat.reset_index()
     sizes = neat.groupby(["solute", "temperature"]).size().reset_index(name="solvents")
     neat = neat.merge(sizes.sort_values("solvents", ascending=False, kind="stable").drop_duplicates("solute"))
-    ranks = {"neat": _spearman(neat), "DES": _spearman(found[found["case"] == "DES"])}
+    ranks = {"neat": spearman(neat), "DES": spearman(found[found["case"] == "DES"])}
     return table.assign(rmse=np.sqrt(table["rmse"]), spearman=pd.Series(ranks))
 
 
-def _spearman(found: pd.DataFrame) -> float:
+def spearman(found: pd.DataFrame) -> float:
     groups = [own for _, own in found.groupby("solute") if len(own) >= _LEAST_RANKED]
     return float(
         pd.Series([own["truth"].rank().corr(own["mean"].rank()) for own in groups], dtype=float).mean()
