@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pytest
 
@@ -130,29 +128,6 @@ def test_the_cache_returns_the_same_surface_and_survives_damage(tmp_path, monkey
     path.write_bytes(path.read_bytes()[:500])
     library._cached.cache_clear()
     assert np.array_equal(source(compound).sigma, computed.sigma)
-
-
-def test_processes_make_the_same_surfaces_and_failures(tmp_path, monkeypatch):
-    compounds = [Compound.from_smiles(smiles) for smiles in ("FCCCl", "C[Hg]C", "FCCBr", "FCCI")]
-    monkeypatch.setattr("os.cpu_count", lambda: 2)
-    monkeypatch.setattr("joblib.externals.loky.cpu_count", lambda: 2)
-    monkeypatch.setattr(library, "_ITEMS_PER_PROCESS", 2)
-    with monkeypatch.context() as patch:
-        patch.setattr("dooit_core.physics.surfaces.compute.geometry_of", None)  # this process can make none
-        surfaces, failures = Engine(library.fast_surfaces(tmp_path)).surfaces_of(compounds)
-    assert ["it holds Hg" in failure for failure in failures] == [False, True, False, False]
-    for surface, smiles in zip(surfaces, ("FCCCl", "FCCBr", "FCCI"), strict=True):
-        assert surface.sigma == pytest.approx(fast_surface(smiles).sigma, abs=1e-8)
-
-
-def test_the_surfaces_of_a_worker_that_dies_are_made_all_the_same(tmp_path, monkeypatch):
-    compounds = [Compound.from_smiles(smiles) for smiles in ("FCCCl", "FCCF", "FCCBr", "FCCI")]
-    monkeypatch.setattr("os.cpu_count", lambda: 2)
-    monkeypatch.setattr("joblib.externals.loky.cpu_count", lambda: 2)
-    monkeypatch.setattr(library, "_ITEMS_PER_PROCESS", 2)
-    monkeypatch.setattr(library, "_start_worker", os._exit)
-    surfaces, _ = Engine(library.fast_surfaces(tmp_path)).surfaces_of(compounds)
-    assert len(surfaces) == 4
 
 
 def test_the_dft_job_stores_a_surface_close_to_the_fast_one(workspace):

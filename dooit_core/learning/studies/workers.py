@@ -1,19 +1,20 @@
 """Runs independent tasks on this machine's cores, or on a Dask cluster."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
 import joblib
+import psutil
 from threadpoolctl import ThreadpoolController
 
 from dooit_core.errors import InputError
 from dooit_core.learning.studies.regressors import NUSVR_ROW_LIMIT
 from dooit_core.learning.studies.settings import Protocol, Settings
-from dooit_core.processes import exit_with
 
 Spread = Callable[[Mapping[Any, Callable[[], Any]]], Iterator[tuple[Any, Any]]]
 """Takes tasks by key, and yields each key with its result as the tasks end."""
@@ -40,7 +41,7 @@ def pool(workers: int, scheduler: str | None = None) -> Iterator[Spread]:
             options: dict[str, Any] = {"backend": "dask", "n_jobs": -1, "wait_for_workers_timeout": 30}
         else:
             options = {"backend": "loky", "n_jobs": workers, "inner_max_num_threads": 1, "max_nbytes": None}
-            options |= {"initializer": exit_with, "initargs": (os.getpid(),)}
+            options |= {"initializer": _exit_with, "initargs": (os.getpid(),)}
         stack.enter_context(joblib.parallel_config(**options))
 
         def spread(tasks: Mapping[Any, Callable[[], Any]]) -> Iterator[tuple[Any, Any]]:
@@ -78,3 +79,14 @@ def _connected(scheduler: str) -> Any:
         return Client(scheduler, timeout=_SECONDS_TO_CONNECT)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}. Check the address.") from error
+
+
+def _exit_with(parent: int) -> None:
+    """A worker must not go on computing for a study that was killed."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
