@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
-from benchmarks.accuracy.scoring import spearman
 from dooit_core.chemistry.queries import Predictor
 from dooit_core.learning.builtin.training.data import FOLDS, Corpus, solute_folds
 from dooit_core.measurements.corpus import read_corpus
 from dooit_core.measurements.table import queries_of
+from dooit_core.physics.rebuild.scores import scores
 from dooit_core.physics.rebuild.solubility_rows import REFERENCE_FILE
+
+_HEADINGS = {"rmse": "RMSE", "centred_rmse": "Centred RMSE", "spearman": "Spearman"}
 
 
 def beside_cosmotherm(corpus: Corpus, models: Sequence[Predictor]) -> pd.DataFrame:
@@ -21,16 +22,12 @@ def beside_cosmotherm(corpus: Corpus, models: Sequence[Predictor]) -> pd.DataFra
     seen = (
         fold.isna() & table["skeleton"].isin(corpus.aqueous["skeleton"]) & (table["solvent_1_smiles"] == "O")
     )
-    table = table.assign(fold=fold.fillna(FOLDS), solute=table["skeleton"], truth=table["log10_x"])[~seen]
+    table = table.assign(fold=fold.fillna(FOLDS))[~seen]
     built_in = pd.concat(
         pd.Series(models[int(own["fold"].iloc[0])].predict(queries_of(own)).log10_x, own.index)
         for _, own in table.groupby("fold")
     )
 
-    def scored(mean: "pd.Series[float]") -> dict[str, float]:
-        misses = table["truth"] - mean
-        centred = misses - misses.groupby(table["solute"]).transform("mean")
-        errors = {"RMSE": np.sqrt((misses**2).mean()), "Centred RMSE": np.sqrt((centred**2).mean())}
-        return errors | {"Spearman": spearman(table.assign(mean=mean)), "Rows": len(table)}
-
-    return pd.DataFrame({"COSMOtherm": scored(table["cosmotherm_log10_x"]), "Built-in": scored(built_in)}).T
+    programs = {"COSMOtherm": table["cosmotherm_log10_x"], "Built-in": built_in}
+    found = [scores(table["skeleton"], table["log10_x"], predicted) for predicted in programs.values()]
+    return pd.DataFrame(found, list(programs)).rename(columns=_HEADINGS).assign(Rows=len(table))

@@ -119,11 +119,11 @@ def scores(found: pd.DataFrame) -> pd.DataFrame:
     neat = neat.reset_index()
     sizes = neat.groupby(["solute", "temperature"]).size().reset_index(name="solvents")
     neat = neat.merge(sizes.sort_values("solvents", ascending=False, kind="stable").drop_duplicates("solute"))
-    ranks = {"neat": spearman(neat), "DES": spearman(found[found["case"] == "DES"])}
+    ranks = {"neat": _spearman(neat), "DES": _spearman(found[found["case"] == "DES"])}
     return table.assign(rmse=np.sqrt(table["rmse"]), spearman=pd.Series(ranks))
 
 
-def spearman(found: pd.DataFrame) -> float:
+def _spearman(found: pd.DataFrame) -> float:
     groups = [own for _, own in found.groupby("solute") if len(own) >= _LEAST_RANKED]
     return float(
         pd.Series([own["truth"].rank().corr(own["mean"].rank()) for own in groups], dtype=float).mean()
