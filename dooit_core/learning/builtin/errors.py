@@ -102,7 +102,7 @@ def covariance(
 ) -> Array:
     """Between points of one solute, without measurement noise."""
     if xp is np:
-        solvents, first, second = _narrowed(solvents, first, second)
+        solvents, (first, second) = _narrowed(solvents, first, second)
     variances, count = xp.exp(parameters["variances"]), len(solvents.inputs)
     level_kernel, slope_kernel = _component_kernels(parameters, solvents, xp)
     sides = []
@@ -152,12 +152,11 @@ def covariance(
     )
 
 
-def _narrowed(solvents: Solvents, first: Points, second: Points) -> tuple[Solvents, Points, Points]:
+def _narrowed(solvents: Solvents, *sides: Points) -> tuple[Solvents, list[Points]]:
     """The same, over only the components that the points hold: a batch uses few of a screen's."""
-    used = np.union1d(first.members, second.members)
+    used = np.unique(np.concatenate([points.members.ravel() for points in sides]))
     kept = Solvents(*(values[used] for values in solvents))
-    first, second = (points._replace(members=used.searchsorted(points.members)) for points in (first, second))
-    return kept, first, second
+    return kept, [points._replace(members=used.searchsorted(points.members)) for points in sides]
 
 
 def batches(solvents: Solvents, points: Points, rows: int) -> Iterator[Points]:
@@ -169,10 +168,11 @@ def batches(solvents: Solvents, points: Points, rows: int) -> Iterator[Points]:
 def variance(parameters: Parameters, solvents: Solvents, points: Points) -> Floats:
     """The diagonal of `covariance`, for any number of points and solutes."""
     parts = batches(solvents, points, len(points.level))
-    return np.concatenate([_variance(parameters, *_narrowed(solvents, part, part)[:2]) for part in parts])
+    return np.concatenate([_variance(parameters, solvents, part) for part in parts])
 
 
 def _variance(parameters: Parameters, solvents: Solvents, points: Points) -> Floats:
+    solvents, (points,) = _narrowed(solvents, points)
     variances = np.exp(parameters["variances"])
     level_kernel, slope_kernel = _component_kernels(parameters, solvents, np)
     scaled, factors = _expanded(parameters, solvents, points, np)
@@ -215,7 +215,7 @@ def pair_context(ends: Ends, solutes: Solutes, familiar: Floats, components: Com
 UNTRIED_EUTECTIC = 0.6
 
 
-def bend(layout: Layout, ends: Ends) -> Floats:
+def _bend(layout: Layout, ends: Ends) -> Floats:
     """The room that a mixture has to leave the line between its ends.
 
     Sources range from a straight log x to a nearly straight x. The two part most where the ends are far
@@ -236,7 +236,7 @@ def points_of(
         weights,
         context[layout.pairs[2]],
         layout.mixedness,
-        bend(layout, best),
+        _bend(layout, best),
         layout.eutectic,
         layout.eutectic_inputs,
         UNTRIED_EUTECTIC * layout.eutectic * np.tanh(layout.mixtures.by_mass(untried) / 0.1),
