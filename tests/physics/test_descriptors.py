@@ -100,15 +100,23 @@ def test_describe_keeps_every_row_and_never_looks_at_its_solubility(dooit, tmp_p
     assert dooit("describe", tmp_path / "in.csv", "--set", "Z9").exit_code == 2
 
 
-def test_describe_anchors_refsol_to_the_file_then_to_the_workspace(dooit, tmp_path):
+@pytest.fixture
+def refsol(dooit, tmp_path):
+    def described(*lines):
+        (tmp_path / "in.csv").write_text("\n".join(lines))
+        table = pd.read_csv(io.StringIO(dooit("describe", tmp_path / "in.csv", "--set", "binary-1").stdout))
+        return table["log10_x_refsol"].tolist()
+
+    return described
+
+
+def test_describe_anchors_refsol_to_the_file_then_to_the_workspace(refsol):
     lines = [
         "solute,solvent_1,temperature_K,log10_x",
         "paracetamol,water,298.15,-2",
         "caffeine,water,298.15,",
     ]
-    (tmp_path / "in.csv").write_text("\n".join(lines))
-    table = pd.read_csv(io.StringIO(dooit("describe", tmp_path / "in.csv", "--set", "binary-1").stdout))
-    assert table["log10_x_refsol"].tolist() == pytest.approx([-2, -2.73], abs=0.08)
+    assert refsol(*lines) == pytest.approx([-2, -2.73], abs=0.08)
 
 
 def test_a_prediction_loads_no_heavy_library():
@@ -126,26 +134,23 @@ print(prediction.domain[0], {"scipy", "lightgbm", "numba", "pyscf"} & set(sys.mo
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "edge set()"
 
 
-def test_describe_never_pools_solid_forms(dooit, tmp_path):
+def test_describe_never_pools_solid_forms(refsol):
     lines = [
         "solute,solvent_1,temperature_K,log10_x,solid_form",
         "caffeine,water,298,-2,I",
         "caffeine,water,298,-3,II",
+        "caffeine,water,298,,III",
     ]
-    (tmp_path / "in.csv").write_text("\n".join([*lines, "caffeine,water,298,,III"]))
-    table = pd.read_csv(io.StringIO(dooit("describe", tmp_path / "in.csv", "--set", "binary-1").stdout))
-    assert table["log10_x_refsol"].tolist() == pytest.approx([-2, -3, np.nan], abs=1e-3, nan_ok=True)
+    assert refsol(*lines) == pytest.approx([-2, -3, np.nan], abs=1e-3, nan_ok=True)
 
 
-def test_describe_pools_the_rows_that_predict_pools(dooit, tmp_path):
+def test_describe_pools_the_rows_that_predict_pools(refsol):
     lines = [
         "solute,solvent_1,temperature_K,log10_x,solid_form,pH",
         "caffeine,water,298,-2,form II,7.4",
         "caffeine,water,298,,Form  II,7.401",
     ]
-    (tmp_path / "in.csv").write_text("\n".join(lines))
-    table = pd.read_csv(io.StringIO(dooit("describe", tmp_path / "in.csv", "--set", "binary-1").stdout))
-    assert table["log10_x_refsol"].tolist() == pytest.approx([-2, -2], abs=1e-3)
+    assert refsol(*lines) == pytest.approx([-2, -2], abs=1e-3)
 
 
 def test_the_heat_capacity_is_fitted_to_the_workspaces_rows(workspace):
